@@ -1,0 +1,156 @@
+"""Typed clients for a running gpface service, with time-outs and retries on 503."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from random import uniform
+from typing import Any, Self, TypedDict, TypeVar, Unpack
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from gpface.errors import GpfaceError
+from gpface.results import BatchResults, Classification, Failure, ModelList, ModelSummary, Problem
+
+# A picture file's content, or the path of one on this machine.
+Image = bytes | Path | str
+Answer = TypeVar("Answer", bound=BaseModel)
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+_LONGEST_WAIT = 30
+
+
+class Query(TypedDict, total=False):
+    model: str
+    max_faces: int
+    min_probability: float
+
+
+class ServiceError(GpfaceError):
+    """The service answered with an error. Failures of the connection are httpx's own."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(f"{problem.status} {problem.code}: {problem.detail}")
+        self.problem, self.code = problem, problem.code
+
+
+class Client:
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        *,
+        api_key: str | None = None,
+        timeout: float = 30,
+        retries: int = 3,
+    ) -> None:
+        self._http = httpx.Client(base_url=url, headers=_headers(api_key), timeout=timeout)
+        self._retries = retries
+
+    def classify(self, image: Image, **query: Unpack[Query]) -> Classification:
+        return self._send(Classification, _single(image, query))
+
+    def classify_batch(
+        self, images: Iterable[Image], **query: Unpack[Query]
+    ) -> list[Classification | Failure]:
+        return self._send(BatchResults, _batch(images, query)).results
+
+    def models(self) -> list[ModelSummary]:
+        return self._send(ModelList, _MODELS).models
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _send(self, kind: type[Answer], request: dict[str, Any]) -> Answer:
+        response = self._http.request(**request)
+        for attempt in range(self._retries):
+            if response.status_code == 503:
+                time.sleep(_wait(response, attempt))
+                response = self._http.request(**request)
+        return _parse(kind, response)
+
+
+class AsyncClient:
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        *,
+        api_key: str | None = None,
+        timeout: float = 30,
+        retries: int = 3,
+    ) -> None:
+        self._http = httpx.AsyncClient(base_url=url, headers=_headers(api_key), timeout=timeout)
+        self._retries = retries
+
+    async def classify(self, image: Image, **query: Unpack[Query]) -> Classification:
+        return await self._send(Classification, _single(image, query))
+
+    async def classify_batch(
+        self, images: Iterable[Image], **query: Unpack[Query]
+    ) -> list[Classification | Failure]:
+        return (await self._send(BatchResults, _batch(images, query))).results
+
+    async def models(self) -> list[ModelSummary]:
+        return (await self._send(ModelList, _MODELS)).models
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _send(self, kind: type[Answer], request: dict[str, Any]) -> Answer:
+        response = await self._http.request(**request)
+        for attempt in range(self._retries):
+            if response.status_code == 503:
+                await asyncio.sleep(_wait(response, attempt))
+                response = await self._http.request(**request)
+        return _parse(kind, response)
+
+
+_MODELS = {"method": "GET", "url": "models"}
+
+
+def _headers(api_key: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {api_key}"} if api_key else {}
+
+
+def _content(image: Image) -> bytes:
+    return image if isinstance(image, bytes) else Path(image).read_bytes()
+
+
+def _single(image: Image, query: Query) -> dict[str, Any]:
+    return {"method": "POST", "url": "classify", "params": query, "content": _content(image)}
+
+
+def _batch(images: Iterable[Image], query: Query) -> dict[str, Any]:
+    files = [("files", _content(image)) for image in images]
+    return {"method": "POST", "url": "classify/batch", "params": query, "files": files}
+
+
+def _wait(response: httpx.Response, attempt: int) -> float:
+    """At least what the service asks, and spread out so that clients do not return together."""
+    asked = response.headers.get("retry-after", "")
+    return min(int(asked) if asked.isdecimal() else 1, _LONGEST_WAIT) * uniform(1, 1.5 + attempt)
+
+
+def _parse(kind: type[Answer], response: httpx.Response) -> Answer:
+    if response.is_success:
+        return kind.model_validate_json(response.content)
+    try:
+        problem = Problem.model_validate_json(response.content)
+    except ValidationError:  # a proxy's own error page
+        reason = response.reason_phrase
+        problem = Problem(
+            title=reason, status=response.status_code, detail=reason, code="http_error"
+        )
+    raise ServiceError(problem)

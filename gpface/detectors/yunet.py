@@ -1,0 +1,77 @@
+"""The YuNet detector (Wu, Peng and Yu, 2023) on onnxruntime."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import onnx
+
+from gpface.alignment import Frame
+from gpface.arrays import Floats, Pixels, Points
+from gpface.detectors import Proposal
+from gpface.detectors.views import view
+from gpface.network import Network
+
+_MIN_SCORE = 0.3
+# YuNet was trained on faces up to about this size; larger ones need a shrunk view.
+_WIDEST_FACE = 256
+_STRIDES = (8, 16, 32)
+_OUTPUTS = [f"{head}_{stride}" for stride in _STRIDES for head in ("cls", "obj", "bbox", "kps")]
+
+
+@dataclass(frozen=True)
+class Detection:
+    box: Floats  # x, y, width, height
+    points: Points
+    score: float
+
+
+class YuNet:
+    name = "yunet"
+    smallest_face = 12
+    search_side = 768
+
+    def __init__(self, graph: bytes) -> None:
+        self._network = Network(_accept_any_size(graph))
+
+    def propose(self, pixels: Pixels) -> list[Proposal]:
+        views = [(pixels, Frame(0, 1))]
+        if min(pixels.shape[:2]) > _WIDEST_FACE:
+            views.append(view(pixels, _WIDEST_FACE // 2, margin=0))
+        return [
+            Proposal(placing.place(Frame.fit(found.points)), 25 * (found.score - 0.62))
+            for shown, placing in views
+            for found in self.detect(shown, _MIN_SCORE)
+        ]
+
+    def detect(self, pixels: Pixels, min_score: float) -> list[Detection]:
+        height, width = pixels.shape[:2]
+        batch = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
+        batch[0, :, :height, :width] = pixels.transpose(2, 0, 1)[::-1]
+        outputs = self._network(batch, _OUTPUTS)
+
+        found = []
+        for index, stride in enumerate(_STRIDES):
+            face, objectness, boxes, points = (out[0] for out in outputs[4 * index : 4 * index + 4])
+            scores = np.sqrt(np.maximum(face * objectness, 0))[:, 0]
+            cells = np.flatnonzero(scores >= min_score)
+            rows, columns = np.divmod(cells, batch.shape[3] // stride)
+            size = np.exp(boxes[cells, 2:]) * stride
+            corner = (np.column_stack([columns, rows]) + boxes[cells, :2]) * stride - size / 2
+            marks = (points[cells].view(np.complex64) + (columns + 1j * rows)[:, None]) * stride
+            found += map(Detection, np.hstack([corner, size]), marks, scores[cells].tolist())
+        kept = cv2.dnn.NMSBoxes(
+            [one.box.tolist() for one in found], [one.score for one in found], min_score, 0.3
+        )
+        return [found[index] for index in kept]
+
+
+def _accept_any_size(graph: bytes) -> bytes:
+    """The file declares 640 x 640, but the network is fully convolutional."""
+    model = onnx.load_model_from_string(graph)
+    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
+    height.dim_param, width.dim_param = "height", "width"
+    for output in model.graph.output:
+        output.type.tensor_type.shape.dim[1].dim_param = f"cells_{output.name}"
+    del model.graph.value_info[:]
+    return bytes(model.SerializeToString())

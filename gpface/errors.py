@@ -1,0 +1,33 @@
+"""Errors that the caller can act on. Each has a stable `code`."""
+
+
+class GpfaceError(Exception):
+    code = "error"
+
+
+class UnsupportedPictureError(GpfaceError):
+    code = "unsupported_picture"
+
+
+class DamagedPictureError(GpfaceError):
+    code = "damaged_picture"
+
+
+class TooManyPixelsError(GpfaceError):
+    code = "too_many_pixels"
+
+
+class DetectorUnavailableError(GpfaceError):
+    code = "detector_unavailable"
+
+
+class TooManyFacesError(GpfaceError):
+    code = "too_many_faces"
+
+
+class UnreadableFileError(GpfaceError):
+    code = "unreadable_file"
+
+
+class UnwritableFileError(GpfaceError):
+    code = "unwritable_file"

@@ -1,0 +1,124 @@
+"""Finds every face in a picture: a detector proposes, and the locator refines and judges."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+
+from gpface.alignment import Frame
+from gpface.arrays import Pixels, Points
+from gpface.detectors import Detector, Proposal
+from gpface.locator import Locator
+from gpface.picture import Picture
+
+# A face's box in face units: the medians of YuNet's boxes on the training portraits.
+_BOX_CENTRE, _BOX_WIDTH, _BOX_HEIGHT = -0.07j, 0.79, 1.08
+# Thumbnails are enlarged to this, and nothing is searched above the other, whatever `min_face` is.
+_SHORTEST_SEARCH, _LONGEST_SEARCH = 64, 2560
+_MOST_PROPOSALS = 2048
+# The least log odds with which a proposal survives each pass of the locator.
+_PASS_MARKS = (-4.0, -2.0, 0.0)
+_WHOLE_PICTURE_ODDS = -3.0
+
+
+@dataclass(frozen=True)
+class Face:
+    points: Points
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame.fit(self.points)
+
+    @property
+    def width(self) -> float:
+        return _BOX_WIDTH * abs(self.frame.axis)
+
+    def box(self, picture: Picture) -> tuple[int, int, int, int]:
+        """x, y, width and height, inside the picture."""
+        centre = self.frame.centre + self.frame.axis * _BOX_CENTRE
+        x, width = _clipped(centre.real, self.width, picture.width)
+        y, height = _clipped(centre.imag, _BOX_HEIGHT * abs(self.frame.axis), picture.height)
+        return x, y, width, height
+
+
+@dataclass(frozen=True)
+class FaceFinder:
+    detector: Detector
+    locator: Locator
+    min_face: int | None = None
+
+    def find(self, picture: Picture) -> list[Face]:
+        """Largest first."""
+        return self.refine(picture, self.propose(picture, self.search_pixels(picture)))
+
+    def search_pixels(self, picture: Picture) -> Pixels:
+        """The picture at the size where the smallest wanted face is the detector's smallest."""
+        shorter, longer = sorted((picture.width, picture.height))
+        if self.min_face:
+            scale = self.detector.smallest_face / self.min_face
+        else:
+            scale = min(0.5, self.detector.search_side / longer)
+        scale = max(scale, min(_SHORTEST_SEARCH / shorter, self.detector.search_side / longer))
+        scale = min(scale, _LONGEST_SEARCH / longer)
+        size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
+        return cv2.resize(picture.level(max(0, math.floor(0.05 - math.log2(scale)))), size)
+
+    def propose(self, picture: Picture, pixels: Pixels) -> list[Proposal]:
+        size = pixels.shape[1], pixels.shape[0]
+        reduction = max(picture.width, picture.height) / max(size)
+        # Detectors are not symmetric. Always showing them the brighter side on the left makes a
+        # picture and its mirror image give mirrored proposals, and so the same answer.
+        half = max(1, size[0] // 2)
+        mirrored = sum(cv2.sumElems(pixels[:, :half])) < sum(cv2.sumElems(pixels[:, -half:]))
+        proposals = self.detector.propose(cv2.flip(pixels, 1) if mirrored else pixels)
+        proposals.sort(key=lambda proposal: -proposal.log_odds)
+
+        def in_picture(frame: Frame) -> Frame:
+            if mirrored:
+                frame = Frame(size[0] - frame.centre.conjugate(), frame.axis.conjugate())
+            x, y = frame.centre.real / size[0], frame.centre.imag / size[1]
+            return Frame(complex(x * picture.width, y * picture.height), frame.axis * reduction)
+
+        return [Proposal(in_picture(frame), odds) for frame, odds in proposals[:_MOST_PROPOSALS]]
+
+    def refine(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
+        # What is left to try is that the picture is itself the crop of a face.
+        size = complex(picture.width, picture.height)
+        whole = Proposal(Frame(size / 2, min(size.real, size.imag)), _WHOLE_PICTURE_ODDS)
+        return self._settle(picture, proposals) or self._settle(picture, [whole])
+
+    def _settle(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
+        """Each pass starts from the last one's points, so the detector's framing is forgotten."""
+        faces: list[Face] = []
+        for pass_mark in _PASS_MARKS:
+            if not proposals:
+                return []
+            points, log_odds = self.locator.locate(picture, [frame for frame, _ in proposals])
+            beliefs = log_odds + [proposal.log_odds for proposal in proposals]
+            faces, survivors = [], []
+            for index in (-beliefs).argsort(kind="stable"):
+                face = Face(points[index])
+                if beliefs[index] < pass_mark or not _is_plausible(face, picture):
+                    continue
+                if not any(_overlap(face.frame, other.frame) for other in faces):
+                    faces.append(face)
+                    survivors.append(Proposal(face.frame, proposals[index].log_odds))
+            proposals = survivors
+        wide_enough = (face for face in faces if face.width >= (self.min_face or 0))
+        return sorted(wide_enough, key=lambda face: -face.width)
+
+
+def _is_plausible(face: Face, picture: Picture) -> bool:
+    centre = face.frame.centre
+    inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
+    return inside and 6 < face.width < 2 * min(picture.width, picture.height)
+
+
+def _overlap(one: Frame, other: Frame) -> bool:
+    return abs(one.centre - other.centre) < 0.4 * max(abs(one.axis), abs(other.axis))
+
+
+def _clipped(centre: float, length: float, limit: int) -> tuple[int, int]:
+    start = min(max(round(centre - length / 2), 0), limit - 1)
+    return start, max(1, min(round(centre + length / 2), limit) - start)

@@ -1,0 +1,9 @@
+"""Defaults that callers may rely on. Kept apart so that reading them imports nothing heavy."""
+
+DEFAULT_MODEL = "default"
+MIN_PROBABILITY = 0.9
+MAX_BYTES = 25 * 2**20
+MAX_PIXELS = 110_000_000
+MAX_FACES = 256
+
+NOTICE = "gpface estimates how a face appears, not who someone is or how they identify."

@@ -1,0 +1,33 @@
+"""Runs an ONNX network on the calling thread."""
+
+from functools import lru_cache
+
+import onnxruntime
+
+from gpface.arrays import Array
+
+
+class Network:
+    def __init__(self, graph: bytes) -> None:
+        self.graph = graph
+        options = onnxruntime.SessionOptions()
+        # Parallelism comes from requests and workers; a pool here would fight them.
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # The arena never shrinks, so one large picture would pin its memory for good.
+        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._input_name = self._session.get_inputs()[0].name
+
+    def __call__(self, batch: Array, outputs: list[str] | None = None) -> list[Array]:
+        return list(self._session.run(outputs, {self._input_name: batch}))
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        """Sessions cannot be pickled, so a worker process builds its own, once."""
+        return _shared_network, (self.graph,)
+
+
+@lru_cache(maxsize=8)
+def _shared_network(graph: bytes) -> Network:
+    return Network(graph)

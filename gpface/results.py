@@ -1,0 +1,90 @@
+"""The answers, as Python callers, the service and its client all see them."""
+
+from pydantic import BaseModel, Field
+
+
+class ModelId(BaseModel):
+    name: str
+    version: str
+
+
+class Size(BaseModel):
+    width: int
+    height: int
+
+
+class Box(BaseModel):
+    """In pixels of the upright, full-size picture, and inside it."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Eyes(BaseModel):
+    """[x, y] of each pupil. `left` is the picture's left."""
+
+    left: tuple[float, float]
+    right: tuple[float, float]
+
+
+class Verdict(BaseModel):
+    label: str = Field(description="How the face appears; not how the person identifies.")
+    probability: float = Field(description="The probability of `label`.")
+    uncertain: bool = Field(description="True when `probability` is below `min_probability`.")
+
+
+class FaceResult(Verdict):
+    box: Box
+    eyes: Eyes
+    score: float = Field(description="sum alpha_i y_i c(x_i, x); `label` follows its sign.")
+    variance: float | None = Field(description="The predictive variance of `score`.")
+
+
+class Classification(BaseModel):
+    model: ModelId
+    detector: str
+    image: Size
+    faces: list[FaceResult] = Field(description="Largest first; empty if there is no face.")
+
+
+class Problem(BaseModel):
+    """An error, as RFC 9457 describes. `code` is stable."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+    code: str
+
+
+class Failure(BaseModel):
+    error: Problem
+
+
+class BatchResults(BaseModel):
+    results: list[Classification | Failure] = Field(description="In the order of the files.")
+
+
+class TrackedFace(FaceResult):
+    track_id: int
+    smoothed: Verdict = Field(description="The average over this track's recent frames.")
+
+
+class FrameResult(Classification):
+    frame: int = Field(description="Which frame this answers, counting from 0.")
+    faces: list[TrackedFace]  # type: ignore[assignment]
+
+
+class FrameFailure(Failure):
+    frame: int
+
+
+class ModelSummary(ModelId):
+    classes: tuple[str, str]
+    features: str
+
+
+class ModelList(BaseModel):
+    models: list[ModelSummary]
