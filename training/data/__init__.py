@@ -1,0 +1,1 @@
+"""Labelled photos: reading their tables, and turning them into features."""

@@ -1,0 +1,1 @@
+"""Evidence of how far a model can be trusted."""

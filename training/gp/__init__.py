@@ -1,0 +1,1 @@
+"""The Gaussian process classifier: EP, its evidence, and EM-EP."""

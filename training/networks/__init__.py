@@ -1,0 +1,1 @@
+"""Trains the locator and the encoder. Needs the `networks` extra."""
