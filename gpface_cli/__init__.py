@@ -1,0 +1,1 @@
+"""The `gpface` command. It only parses, calls and prints."""

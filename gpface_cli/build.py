@@ -1,0 +1,29 @@
+"""`gpface build`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gpface_cli import options
+from gpface_cli.output import say
+
+
+def build(
+    data: Annotated[Path, Argument(exists=True, help="The folder with fairface32 and portraits.")],
+    work: Annotated[Path, Option(help="Where checkpoints and the example faces go.")],
+    name: Annotated[str, Option(help="The name to store the model under.")] = "rebuilt",
+    tiny: Annotated[
+        bool, Option(help="A few steps on a few faces, to check that it runs.")
+    ] = False,
+    store: options.Store = None,
+) -> None:
+    """Rebuild the bundled model, networks included. Run it again to resume."""
+    from training.networks.build import FULL, TINY, build_model
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("training").setLevel(logging.INFO)
+    settings = options.settings_with(store=store, detector="yunet")
+    version = build_model(data, work, name, TINY if tiny else FULL, settings)
+    say(f"Stored {name} {version} in {settings.store}.")

@@ -1,0 +1,49 @@
+"""`gpface evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
+from gpface_cli import options
+from gpface_cli.output import check_writable, print_table, progress, say
+
+
+def evaluate(
+    data: options.Data,
+    model: options.ModelName = DEFAULT_MODEL,
+    as_json: options.Json = False,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report.")] = None,
+    min_probability: options.MinProbability = MIN_PROBABILITY,
+    store: options.Store = None,
+    detector: options.Detector = None,
+    min_face: options.MinFace = None,
+) -> None:
+    """Measure a model's accuracy, calibration and error by group on labelled photos."""
+    from gpface.pipeline import Pipeline
+    from model_store import ModelStore
+    from training.data.photos import read_photos
+    from training.evaluation import evaluate as evaluation
+    from training.evaluation import tables
+
+    check_writable(report)
+    settings = options.settings_with(store=store, detector=detector, min_face=min_face)
+    loaded, photos = ModelStore(settings.store).load(model), read_photos(data)
+    with progress("Classifying", len(photos)) as advance:
+        result = evaluation.evaluate(loaded, photos, Pipeline(settings), min_probability, advance)
+
+    if as_json:
+        print(json.dumps(asdict(result), indent=1))
+    else:
+        print_table(**vars(tables.summary_table(result)))
+        for column in result.groups:
+            print_table(**vars(tables.group_table(result, column)))
+        for note in tables.notes(result):
+            say(note)
+    if report:
+        from training.evaluation.report import html_report
+
+        report.write_text(html_report(result), encoding="utf-8", errors="replace")

@@ -1,0 +1,53 @@
+"""The entry point. Commands import what they need when they run, so that `--help` is quick."""
+
+import sys
+
+from typer import Typer
+
+from gpface.errors import GpfaceError
+from gpface.limits import NOTICE
+from gpface_cli.build import build
+from gpface_cli.classify import classify
+from gpface_cli.evaluate import evaluate
+from gpface_cli.models import models
+from gpface_cli.output import complain
+from gpface_cli.serve import serve
+from gpface_cli.train import cache, train
+
+_EXTRA_WITH = {
+    "sklearn": "train",
+    "matplotlib": "train",
+    "psutil": "train",
+    "distributed": "cluster",
+    "torch": "networks",
+}
+
+# Typer's tracebacks can print local variables, and a picture may be one.
+app = Typer(help=NOTICE, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (serve, classify, train, evaluate, build):
+    app.command()(command)
+app.add_typer(models, name="models")
+app.add_typer(cache, name="cache")
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if (message := _explain(error)) is None:
+            raise
+        complain(f"Error: {message}")
+        sys.exit(1)
+
+
+def _explain(error: Exception) -> str | None:
+    """A message for what the user can put right; None for a fault of ours."""
+    from pydantic import ValidationError
+
+    if isinstance(error, GpfaceError | OSError):
+        return str(error)
+    if isinstance(error, ValidationError) and error.title.endswith("Settings"):
+        return "; ".join(f"GPFACE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+    if isinstance(error, ModuleNotFoundError) and (extra := _EXTRA_WITH.get(error.name or "")):
+        return f"This needs the {extra} extra. In the checkout, run: pip install '.[{extra}]'"
+    return None

@@ -1,0 +1,66 @@
+"""`gpface models`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Typer
+
+from gpface.errors import GpfaceError
+from gpface_cli import options
+from gpface_cli.output import complain, print_table, say
+
+if TYPE_CHECKING:
+    from model_store import ModelStore
+
+models = Typer(help="List, inspect and promote stored models.", no_args_is_help=True)
+
+
+def _open(store: options.Store) -> "ModelStore":
+    from model_store import ModelStore
+
+    return ModelStore(store)
+
+
+@models.command("list")
+def list_models(store: options.Store = None) -> None:
+    """Every version of every model, oldest first. A star marks the active one."""
+    from model_store.errors import UnknownModelError
+
+    stored, rows = _open(store), []
+    for name in stored.names():
+        try:
+            active = stored.active_version(name)
+        except GpfaceError as error:
+            active = None
+            if not isinstance(error, UnknownModelError):
+                complain(str(error))
+        for version in stored.versions(name):
+            try:
+                manifest = stored.manifest(name, version)
+            except GpfaceError as error:
+                complain(str(error))
+                continue
+            marked = f"{version} *" if version == active else version
+            rows.append(
+                [name, marked, manifest.created, manifest.recipe.name, ", ".join(manifest.classes)]
+            )
+    rows = [
+        [*row[:2], row[2][:16], *row[3:]] for row in sorted(rows, key=lambda row: (row[0], row[2]))
+    ]
+    print_table("", ["Model", "Version", "Created (UTC)", "Features", "Classes"], rows)
+
+
+@models.command()
+def show(
+    name: str,
+    version: Annotated[str | None, Argument(show_default="the active one")] = None,
+    store: options.Store = None,
+) -> None:
+    """Print a version's manifest as JSON."""
+    print(_open(store).manifest(name, version).model_dump_json(indent=1))
+
+
+@models.command()
+def promote(name: str, version: str, store: options.Store = None) -> None:
+    """Make a version the active one. A running service follows; promote an old one to roll back."""
+    _open(store).promote(name, version)
+    say(f"{name} {version} is active.")

@@ -1,0 +1,1 @@
+"""The HTTP service: routes, limits, metrics and the web page."""

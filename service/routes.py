@@ -1,0 +1,124 @@
+"""The HTTP and WebSocket routes."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Annotated, Any, Literal, TypeVar
+
+from fastapi import APIRouter, Query, Request, Response, Security, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, ValidationError
+from starlette.requests import HTTPConnection
+
+from gpface.results import BatchResults, Classification, ModelList
+from service import access, metrics, openapi
+from service.engine import Engine, Options
+from service.stream import Stream, StreamOptions
+from service.uploads import Upload, client_gone
+
+T = TypeVar("T")
+SUBPROTOCOL = "gpface"
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Readiness(Health):
+    detector: str
+
+
+def _engine(connection: HTTPConnection) -> Engine:
+    engine: Engine = connection.app.state.engine
+    return engine
+
+
+class _ApiKey(HTTPBearer):
+    async def __call__(self, request: Request) -> None:
+        access.check_key(request, _engine(request).settings)
+
+
+router = APIRouter()
+_GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_API_KEY is set."))]
+
+
+@router.post(
+    "/classify",
+    dependencies=_GUARDED,
+    responses=openapi.problems(),
+    openapi_extra=openapi.ONE_PICTURE,
+)
+async def classify(request: Request, options: Annotated[Options, Query()]) -> Classification:
+    """Find each face, and estimate how it appears. The picture is not kept."""
+    engine = _engine(request)
+    model = await engine.admit(options)
+    with engine.buffers.account() as take_bytes:
+        picture = await Upload(request, engine.settings, take_bytes).picture()
+        return await _while_connected(request, engine.classify(model, picture, options))
+
+
+@router.post(
+    "/classify/batch",
+    dependencies=_GUARDED,
+    responses=openapi.problems(400, 401, 404, 408, 413, 422, 503),
+    openapi_extra=openapi.MANY_PICTURES,
+)
+async def classify_batch(request: Request, options: Annotated[Options, Query()]) -> BatchResults:
+    """A result or an error for each picture, in order."""
+    engine = _engine(request)
+    model = await engine.admit(options)
+    with engine.buffers.account() as take_bytes:
+        pictures = await Upload(request, engine.settings, take_bytes).batch()
+        results = await _while_connected(request, engine.classify_each(model, pictures, options))
+    return BatchResults(results=results)
+
+
+@router.websocket("/classify/stream")
+async def classify_stream(socket: WebSocket) -> None:
+    engine = _engine(socket)
+    access.check_origin(socket, engine.settings)
+    access.check_key(socket, engine.settings)
+    try:
+        options = StreamOptions.model_validate(dict(socket.query_params))
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    await engine.admit(options)
+    await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
+    await Stream(socket, engine, options).serve()
+
+
+@router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401))
+def models(request: Request) -> ModelList:
+    """The models that `?model=` can name, with the version that answers."""
+    return ModelList(models=_engine(request).registry.summaries())
+
+
+@router.get("/healthz")
+async def health() -> Health:
+    """The process is alive."""
+    return Health()
+
+
+@router.get("/readyz")
+async def readiness(request: Request) -> Readiness:
+    """The detector and the default model are loaded. The port opens only once they are."""
+    return Readiness(detector=_engine(request).pipeline.detector.name)
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def prometheus_metrics() -> Response:
+    return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Drop the work if the client leaves. With the body read, that is all `receive` can report."""
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise client_gone()
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
