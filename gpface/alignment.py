@@ -1,6 +1,5 @@
 """Where a face lies in a picture, and how to cut it out upright."""
 
-import math
 from dataclasses import dataclass
 
 import cv2
@@ -54,9 +53,7 @@ class Window:
 def crop(picture: Picture, frame: Frame, window: Window) -> Pixels:
     """Cut out a window. Beyond the picture's edge, the edge's pixels repeat."""
     step = frame.axis * window.span / window.width
-    # Read the pyramid level whose pixels are about as large as the crop's, to avoid aliasing.
-    halvings = max(0, math.floor(math.log2(abs(step)) + 0.25))
-    source = picture.level(halvings)
+    source = picture.level_for(abs(step))
     scale_x, scale_y = source.shape[1] / picture.width, source.shape[0] / picture.height
     first = frame.centre + frame.axis * window.centre_y * 1j
     first -= step * complex(window.width - 1, window.height - 1) / 2

@@ -11,11 +11,20 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from gpface.errors import GpfaceError
-from gpface.results import BatchResults, Classification, Failure, ModelList, ModelSummary, Problem
+from gpface.limits import DEFAULT_GALLERY
+from gpface.results import (
+    BatchResults,
+    Classification,
+    Failure,
+    Identification,
+    ModelList,
+    ModelSummary,
+    Problem,
+)
 
 # A picture file's content, or the path of one on this machine.
 Image = bytes | Path | str
-Answer = TypeVar("Answer", bound=BaseModel)
+Body = TypeVar("Body", bound=BaseModel)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _LONGEST_WAIT = 30
@@ -55,6 +64,9 @@ class Client:
     ) -> list[Classification | Failure]:
         return self._send(BatchResults, _batch(images, query)).results
 
+    def identify(self, image: Image, model: str = DEFAULT_GALLERY) -> Identification:
+        return self._send(Identification, _single(image, {"model": model}, "identify"))
+
     def models(self) -> list[ModelSummary]:
         return self._send(ModelList, _MODELS).models
 
@@ -67,7 +79,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _send(self, kind: type[Answer], request: dict[str, Any]) -> Answer:
+    def _send(self, kind: type[Body], request: dict[str, Any]) -> Body:
         response = self._http.request(**request)
         for attempt in range(self._retries):
             if response.status_code == 503:
@@ -96,6 +108,9 @@ class AsyncClient:
     ) -> list[Classification | Failure]:
         return (await self._send(BatchResults, _batch(images, query))).results
 
+    async def identify(self, image: Image, model: str = DEFAULT_GALLERY) -> Identification:
+        return await self._send(Identification, _single(image, {"model": model}, "identify"))
+
     async def models(self) -> list[ModelSummary]:
         return (await self._send(ModelList, _MODELS)).models
 
@@ -108,7 +123,7 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _send(self, kind: type[Answer], request: dict[str, Any]) -> Answer:
+    async def _send(self, kind: type[Body], request: dict[str, Any]) -> Body:
         response = await self._http.request(**request)
         for attempt in range(self._retries):
             if response.status_code == 503:
@@ -128,8 +143,8 @@ def _content(image: Image) -> bytes:
     return image if isinstance(image, bytes) else Path(image).read_bytes()
 
 
-def _single(image: Image, query: Query) -> dict[str, Any]:
-    return {"method": "POST", "url": "classify", "params": query, "content": _content(image)}
+def _single(image: Image, query: Query, route: str = "classify") -> dict[str, Any]:
+    return {"method": "POST", "url": route, "params": query, "content": _content(image)}
 
 
 def _batch(images: Iterable[Image], query: Query) -> dict[str, Any]:
@@ -143,7 +158,7 @@ def _wait(response: httpx.Response, attempt: int) -> float:
     return min(int(asked) if asked.isdecimal() else 1, _LONGEST_WAIT) * uniform(1, 1.5 + attempt)
 
 
-def _parse(kind: type[Answer], response: httpx.Response) -> Answer:
+def _parse(kind: type[Body], response: httpx.Response) -> Body:
     if response.is_success:
         return kind.model_validate_json(response.content)
     try:

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from gpface.arrays import Pixels
 from gpface.errors import DamagedPictureError, TooManyPixelsError, UnsupportedPictureError
-from gpface.limits import MAX_PIXELS
+from gpface.limits import MAX_PIXELS, MAX_SIDE
 from gpface.picture import Picture
 
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
@@ -38,14 +38,14 @@ class EncodedPicture:
 
     def __init__(self, data: bytes, max_pixels: int = MAX_PIXELS) -> None:
         self._data = data
-        with _explained(data):
+        with _explained(data, in_header=True):
             self._image = _open(data)
         width, height = self._image.size
         self.pixel_count = width * height
-        if self.pixel_count > max_pixels:
+        if self.pixel_count > max_pixels or max(width, height) > MAX_SIDE:
             raise TooManyPixelsError(
                 f"The picture has {width} x {height} pixels; "
-                f"the limit is {max_pixels / 1e6:g} megapixels."
+                f"the limit is {max_pixels / 1e6:g} megapixels, and {MAX_SIDE} a side."
             )
 
     def decode(self) -> Picture:
@@ -113,16 +113,14 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
 
 
 @contextmanager
-def _explained(data: bytes) -> Iterator[None]:
+def _explained(data: bytes, *, in_header: bool = False) -> Iterator[None]:
     """Decoders fail in many ways. Their messages can quote the file, so none is passed on."""
     try:
         yield
-    except Image.DecompressionBombError:
-        raise TooManyPixelsError(
-            f"The picture is far over {MAX_PIXELS / 1e6:g} megapixels."
-        ) from None
-    except Exception as error:
-        if isinstance(error, UnidentifiedImageError) and not _has_known_signature(data):
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise TooManyPixelsError(f"The picture is over {MAX_PIXELS / 1e6:g} megapixels.") from None
+    except Exception:
+        if in_header and not _has_known_signature(data):
             raise UnsupportedPictureError(
                 "This is not a JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP, GIF or PGM/PPM picture."
             ) from None

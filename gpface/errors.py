@@ -31,3 +31,7 @@ class UnreadableFileError(GpfaceError):
 
 class UnwritableFileError(GpfaceError):
     code = "unwritable_file"
+
+
+class WrongModelKindError(GpfaceError):
+    code = "wrong_model_kind"

@@ -106,7 +106,7 @@ class FaceFinder:
                     survivors.append(Proposal(face.frame, proposals[index].log_odds))
             proposals = survivors
         wide_enough = (face for face in faces if face.width >= (self.min_face or 0))
-        return sorted(wide_enough, key=lambda face: -face.width)
+        return sorted(wide_enough, key=lambda face: -math.prod(face.box(picture)[2:]))
 
 
 def _is_plausible(face: Face, picture: Picture) -> bool:

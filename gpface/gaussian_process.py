@@ -14,7 +14,7 @@ _ROWS_AT_ONCE = 1024
 
 class Prediction(NamedTuple):
     score: Floats
-    variance: Floats
+    variance: Floats | None
     positive_probability: Floats
 
 

@@ -1,9 +1,12 @@
 """Defaults that callers may rely on. Kept apart so that reading them imports nothing heavy."""
 
 DEFAULT_MODEL = "default"
+DEFAULT_GALLERY = "people"
+UNKNOWN_PERSON = "unknown"
 MIN_PROBABILITY = 0.9
 MAX_BYTES = 25 * 2**20
 MAX_PIXELS = 110_000_000
+MAX_SIDE = 65_535
 MAX_FACES = 256
 
 NOTICE = "gpface estimates how a face appears, not who someone is or how they identify."

@@ -35,18 +35,36 @@ class Verdict(BaseModel):
     uncertain: bool = Field(description="True when `probability` is below `min_probability`.")
 
 
-class FaceResult(Verdict):
+class Place(BaseModel):
     box: Box
     eyes: Eyes
-    score: float = Field(description="sum alpha_i y_i c(x_i, x); `label` follows its sign.")
-    variance: float | None = Field(description="The predictive variance of `score`.")
 
 
-class Classification(BaseModel):
+class FaceResult(Verdict, Place):
+    score: float = Field(
+        description="sum alpha_i y_i c(x_i, x), or w x + b; `label` follows its sign."
+    )
+    variance: float | None = Field(description="Of `score`; null for a sparse classifier.")
+
+
+class Answer(BaseModel):
     model: ModelId
     detector: str
     image: Size
+
+
+class Classification(Answer):
     faces: list[FaceResult] = Field(description="Largest first; empty if there is no face.")
+
+
+class Match(Place):
+    label: str = Field(description="An enrolled person, or `unknown`.")
+    score: float = Field(description="The best of the enrolled people's scores.")
+
+
+class Identification(Answer):
+    faces: list[Match]
+    threshold: float = Field(description="A face whose score is below this is `unknown`.")
 
 
 class Problem(BaseModel):
@@ -72,9 +90,9 @@ class TrackedFace(FaceResult):
     smoothed: Verdict = Field(description="The average over this track's recent frames.")
 
 
-class FrameResult(Classification):
+class FrameResult(Answer):
     frame: int = Field(description="Which frame this answers, counting from 0.")
-    faces: list[TrackedFace]  # type: ignore[assignment]
+    faces: list[TrackedFace]
 
 
 class FrameFailure(Failure):
@@ -82,7 +100,8 @@ class FrameFailure(Failure):
 
 
 class ModelSummary(ModelId):
-    classes: tuple[str, str]
+    classifier: str = Field(description="gaussian_process, sparse or gallery.")
+    classes: tuple[str, ...]
     features: str
 
 

@@ -6,13 +6,16 @@ from typer import Typer
 
 from gpface.errors import GpfaceError
 from gpface.limits import NOTICE
+from gpface_cli.appearance import appearance, sparse
 from gpface_cli.build import build
 from gpface_cli.classify import classify
+from gpface_cli.compare import compare
+from gpface_cli.detector import fetch_detector
 from gpface_cli.evaluate import evaluate
 from gpface_cli.models import models
 from gpface_cli.output import complain
 from gpface_cli.serve import serve
-from gpface_cli.train import cache, train
+from gpface_cli.train import cache, enrol, train
 
 _EXTRA_WITH = {
     "sklearn": "train",
@@ -24,7 +27,18 @@ _EXTRA_WITH = {
 
 # Typer's tracebacks can print local variables, and a picture may be one.
 app = Typer(help=NOTICE, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (serve, classify, train, evaluate, build):
+for command in (
+    serve,
+    classify,
+    train,
+    evaluate,
+    compare,
+    appearance,
+    sparse,
+    enrol,
+    build,
+    fetch_detector,
+):
     app.command()(command)
 app.add_typer(models, name="models")
 app.add_typer(cache, name="cache")

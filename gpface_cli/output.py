@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -11,6 +12,14 @@ from rich.table import Table
 from rich.text import Text
 
 from gpface.errors import UnwritableFileError
+
+if TYPE_CHECKING:
+    from training.data.photos import Photo
+
+FACES_NOTICE = (
+    "This model holds the training faces themselves, or enough to redraw them. "
+    "Share it only where you may share those photos."
+)
 
 _out = Console(markup=False, highlight=False, emoji=False)
 _err = Console(markup=False, highlight=False, emoji=False, stderr=True)
@@ -22,6 +31,11 @@ def say(text: str) -> None:
 
 def complain(text: str) -> None:
     _err.print(_printable(text), soft_wrap=True)
+
+
+def report_skipped(skipped: "Sequence[tuple[Photo, str]]") -> None:
+    for photo, reason in skipped:
+        complain(f"Skipped {photo.path}: {reason}")
 
 
 def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -41,12 +55,14 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
         yield lambda: bar.advance(task)
 
 
-def check_writable(path: Path | None) -> None:
+def check_writable(path: Path | None, *suffixes: str) -> None:
     """Say so before the work, not after it."""
     if path and (path.is_dir() or not path.parent.is_dir()):
         raise UnwritableFileError(
             f"{path} cannot be written: give a file name in an existing folder."
         )
+    if path and suffixes and path.suffix.lower() not in suffixes:
+        raise UnwritableFileError(f"{path} must end in {' or '.join(suffixes)}.")
 
 
 def _printable(text: str) -> str:

@@ -1,80 +1,108 @@
-"""`gpface train` and `gpface cache`."""
+"""`gpface train`, `gpface enrol` and `gpface cache`."""
 
 import shutil
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import BadParameter, Option, Typer
 
+from gpface.limits import DEFAULT_GALLERY
 from gpface_cli import options
-from gpface_cli.output import complain, progress, say
+from gpface_cli.output import FACES_NOTICE, complain, progress, report_skipped, say
 
 if TYPE_CHECKING:
-    from training.data.extraction import Extraction
+    from gpface.recipes import Recipe
+    from gpface.settings import Settings
+    from model_store import ModelStore
+    from training.data.photos import Photo
+    from training.data.representation import Representation
+    from training.train import Trained
 
 cache = Typer(help="The features that training keeps of photos it has seen.", no_args_is_help=True)
+
+Features = Annotated[
+    Literal["encoder", "crop-a", "crop-b", "appearance"] | None,
+    Option(show_default="encoder for gp, appearance for sparse"),
+]
+Appearance = Annotated[
+    str | None, Option(metavar="NAME", help="Use this stored appearance model as the features.")
+]
+Promote = Annotated[bool, Option(help="Make the new version the active one.")]
+
+_SUMMARY = {
+    "method": "Method: {}",
+    "log_evidence": "Log evidence: {:.2f}",
+    "leave_one_out_error": "Leave-one-out error: {:.1%}",
+    "features_in_use": "Features in use: {}",
+    "held_out_error": "Error on held-out folds: {:.1%}",
+    "held_out_recognised": "Held-out photos recognised: {:.1%}",
+}
 
 
 def train(
     data: options.Data,
     name: Annotated[str, Option(help="The model's name, as in /classify?model=NAME.")],
-    features: Annotated[
-        Literal["encoder", "crop-a", "crop-b"] | None, Option(show_default="encoder")
-    ] = None,
+    features: Features = None,
+    classifier: Literal["gp", "sparse"] = "gp",
+    appearance: Appearance = None,
     extend: Annotated[
         str | None, Option(metavar="MODEL", help="Add the photos to this model, such as default.")
     ] = None,
-    promote: Annotated[bool, Option(help="Make the new version the active one.")] = True,
+    promote: Promote = True,
     store: options.Store = None,
     detector: options.Detector = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model on labelled photos, and put it in the store."""
-    from gpface.pipeline import Pipeline
-    from model_store.store import ModelStore, bundled_recipe, check_name
+    from model_store.store import ModelStore
     from training import train as steps
-    from training.data.extraction import extract
-    from training.data.photos import check_labels, read_photos, two_classes
+    from training.data.photos import read_photos, relabelled, two_classes
     from training.machine import computing_on
 
-    check_name(name)
-    if extend and features:
-        raise BadParameter("--extend keeps that model's features; leave out --features.")
+    if extend and (features or appearance or classifier != "gp"):
+        raise BadParameter("--extend keeps that model's features and classifier.")
     settings = options.settings_with(store=store, detector=detector)
     models, photos = ModelStore(settings.store), read_photos(data)
-    if base := models.load(extend) if extend else None:
-        classes, recipe = base.classes, base.recipe
-        check_labels(photos, classes)
-    else:
-        classes, recipe = two_classes(photos), bundled_recipe().variant(features or "encoder")
-
+    models.check_role(name, "two-class")
     with computing_on(scheduler):
-        with progress("Finding faces", len(photos)) as advance:
-            found = extract(photos, Pipeline(settings), recipe, advance, cached=True)
-        report_skipped(found := steps.distinct_faces(found))
-        with progress("Training"):
-            trained = (
-                steps.extend_process(base, found) if base else steps.train_process(found, classes)
-            )
-    record = trained.record
-    version = models.save(name, classes, recipe, trained.process, record)
-    if promote:
-        models.promote(name, version)
-
-    counts = ", ".join(f"{count} {label}" for label, count in sorted(record["faces"].items()))
-    say(f"Faces used: {len(found.used)} ({counts}). Files skipped: {len(found.skipped)}.")
-    say(f"Log evidence: {record['log_evidence']:.2f} ({record['method']})")
-    say(f"Leave-one-out error: {record['leave_one_out_error']:.1%}")
-    say(f"Stored {name} {version} in {models.root}{'' if promote else ', not yet active'}.")
-    if recipe.encoder is None:
-        complain(
-            "This model and the feature cache hold the training faces themselves, as small "
-            "pictures. Share the model only where you may share those."
-        )
+        if extend:
+            (base := models.load(extend)).two_class()
+            faces = _represent(relabelled(photos, base.classes), base.recipe, settings)
+            trained = steps.extend_process(faces, base)
+        else:
+            classes = two_classes(photos)
+            usual = "encoder" if classifier == "gp" else "appearance"
+            faces = _represent(photos, _recipe(models, features, appearance, usual), settings)
+            with progress("Training"):
+                fit = steps.train_process if classifier == "gp" else steps.train_sparse
+                trained = fit(faces, classes)
+    _keep(models, name, trained, promote)
 
 
-def report_skipped(found: "Extraction") -> None:
-    for photo, reason in found.skipped:
-        complain(f"Skipped {photo.path}: {reason}")
+def enrol(
+    data: options.Data,
+    name: Annotated[
+        str, Option(help="The model's name, as in /identify?model=NAME.")
+    ] = DEFAULT_GALLERY,
+    appearance: Appearance = None,
+    promote: Promote = True,
+    store: options.Store = None,
+    detector: options.Detector = None,
+) -> None:
+    """Train the model behind POST /identify, with a label for each person.
+
+    Enrol only people who have consented. This is not fit for access control.
+    """
+    from model_store.store import ModelStore
+    from training import train as steps
+    from training.data.photos import read_photos
+
+    settings = options.settings_with(store=store, detector=detector)
+    models = ModelStore(settings.store)
+    models.check_role(name, "gallery")
+    faces = _represent(read_photos(data), _recipe(models, None, appearance, "appearance"), settings)
+    with progress("Training"):
+        trained = steps.enrol(faces)
+    _keep(models, name, trained, promote)
 
 
 @cache.command()
@@ -85,3 +113,46 @@ def clear() -> None:
     if (folder := cache_folder(options.settings_with().cache)).exists():
         shutil.rmtree(folder)
     say(f"Cleared {folder}.")
+
+
+def _recipe(
+    models: "ModelStore", features: str | None, appearance: str | None, usual: str
+) -> "Recipe | None":
+    """None stands for an appearance model of the training photos themselves."""
+    from model_store.store import bundled_recipe
+
+    if appearance and features not in (None, "appearance"):
+        raise BadParameter(f"--appearance cannot go with --features {features}.")
+    if appearance:
+        return models.load(appearance).appearance()
+    return None if (features or usual) == "appearance" else bundled_recipe(features or usual)
+
+
+def _represent(
+    photos: "list[Photo]", recipe: "Recipe | None", settings: "Settings"
+) -> "Representation":
+    from gpface.pipeline import Pipeline
+    from model_store.store import bundled_recipe
+    from training.data.representation import by_own_appearance, by_recipe
+
+    with progress("Finding faces", len(photos) if recipe else None) as advance:
+        if recipe:
+            faces = by_recipe(photos, Pipeline(settings), recipe, advance)
+        else:
+            faces = by_own_appearance(photos, Pipeline(settings), bundled_recipe().locator)
+    report_skipped(faces.found.skipped)
+    return faces
+
+
+def _keep(models: "ModelStore", name: str, trained: "Trained", promote: bool) -> None:
+    version, record = models.save(name, **vars(trained)), trained.training
+    if promote:
+        models.promote(name, version)
+    counts = ", ".join(f"{count} {label}" for label, count in sorted(record["faces"].items()))
+    used = sum(record["faces"].values())
+    say(f"Faces used: {used} ({counts}). Files skipped: {record['skipped']}.")
+    for key in filter(record.__contains__, _SUMMARY):
+        say(_SUMMARY[key].format(record[key]))
+    say(f"Stored {name} {version} in {models.root}{'' if promote else ', not yet active'}.")
+    if trained.recipe.name != "encoder":
+        complain(FACES_NOTICE)

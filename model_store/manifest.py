@@ -2,10 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gpface.alignment import Window
-from gpface.recipes import RecipeName
 
 FORMAT = 1
 
@@ -16,7 +15,8 @@ class Header(BaseModel):
     format: int
 
 
-class Hyperparameters(BaseModel):
+class StoredProcess(BaseModel):
+    kind: Literal["gaussian_process"] = "gaussian_process"
     v0: float
     v1: float
     v2: float
@@ -25,20 +25,45 @@ class Hyperparameters(BaseModel):
     epsilon: float
 
 
-class StoredRecipe(BaseModel):
-    """The networks are named by their entries in `Manifest.files`, which holds their hashes."""
+class StoredSparse(BaseModel):
+    kind: Literal["sparse"] = "sparse"
+    bias: float
+    slope: float
 
-    name: RecipeName
+
+class StoredGallery(BaseModel):
+    kind: Literal["gallery"] = "gallery"
+    threshold: float
+
+
+class StoredCrop(BaseModel):
+    kind: Literal["encoder", "pixels"]
+    name: str
     window: Window
-    locator: str
-    encoder: str | None
+
+
+class StoredAppearance(BaseModel):
+    kind: Literal["appearance"] = "appearance"
+    name: str
+    detected: bool
+
+
+Role = Literal["two-class", "gallery", "appearance"]
+StoredClassifier = StoredProcess | StoredSparse | StoredGallery | None
+StoredRecipe = StoredCrop | StoredAppearance
 
 
 class Manifest(Header):
-    classifier: Literal["gaussian_process"] = "gaussian_process"
     created: str
-    classes: tuple[str, str]
-    hyperparameters: Hyperparameters
-    recipe: StoredRecipe
+    classes: tuple[str, ...]
+    classifier: StoredClassifier = Field(discriminator="kind")
+    recipe: StoredRecipe = Field(discriminator="kind")
+    # The SHA-256 of every other file, networks included.
     files: dict[str, str]
     training: dict[str, Any]
+
+    @property
+    def role(self) -> Role:
+        if self.classifier is None:
+            return "appearance"
+        return "gallery" if self.classifier.kind == "gallery" else "two-class"

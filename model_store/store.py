@@ -5,18 +5,17 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from gpface.gaussian_process import GaussianProcess
 from gpface.limits import DEFAULT_MODEL
-from gpface.model import Model
-from gpface.recipes import Recipe
+from gpface.model import Classifier, Model
+from gpface.recipes import PixelRecipe, Recipe
 from gpface.settings import Settings
 from model_store import version_folder
 from model_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
-from model_store.manifest import Manifest
+from model_store.manifest import Manifest, Role
 
 BUNDLED = Path(__file__).parent / "bundled"
 _POINTER = "active"
@@ -32,9 +31,10 @@ def check_name(name: str) -> None:
         )
 
 
-def bundled_recipe() -> Recipe:
-    """The networks that new models are built on, whatever a store calls `default`."""
-    return ModelStore(BUNDLED).load().recipe
+def bundled_recipe(name: str = "encoder") -> Recipe:
+    """`encoder`, `crop-a` or `crop-b` on the bundled networks, whatever a store calls `default`."""
+    recipe = ModelStore(BUNDLED).load().recipe
+    return recipe if name == recipe.name else PixelRecipe.of_paper(name, recipe.locator)
 
 
 class ModelStore:
@@ -69,17 +69,26 @@ class ModelStore:
     def load(self, name: str = DEFAULT_MODEL, version: str | None = None) -> Model:
         return version_folder.read_model(name, self._folder(name, version))
 
+    def check_role(self, name: str, role: Role) -> None:
+        """Refuse a name whose callers expect another kind of model, or that is no name at all."""
+        check_name(name)
+        with suppress(UnknownModelError, UnreadableModelError):
+            if (found := self.manifest(name).role) != role:
+                raise ModelNameError(
+                    f"The name {name!r} belongs to a {found} model; choose another."
+                )
+
     def save(
         self,
         name: str,
-        classes: tuple[str, str],
+        classes: tuple[str, ...],
         recipe: Recipe,
-        process: GaussianProcess,
+        classifier: Classifier,
         training: dict[str, Any],
     ) -> str:
         """Add a version, without making it the active one."""
         check_name(name)
-        files = version_folder.serialise(classes, recipe, process, training)
+        files = version_folder.serialise(classes, recipe, classifier, training)
         version = version_folder.version_of(files[version_folder.MANIFEST])
         with _staging(self.root / name) as staging:
             for file_name, content in files.items():

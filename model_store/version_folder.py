@@ -1,62 +1,46 @@
-"""One version of a model as files: a manifest, plain arrays and ONNX graphs. No pickles."""
+"""One version of a model: a manifest, and the files whose hashes it holds."""
 
-import hashlib
-import io
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 
-from gpface.gaussian_process import GaussianProcess
-from gpface.kernel import Kernel
-from gpface.locator import Locator
-from gpface.model import Model
-from gpface.network import Network
+from gpface.model import Classifier, Model
 from gpface.recipes import Recipe
+from model_store import parts
 from model_store.errors import UnreadableModelError
-from model_store.manifest import FORMAT, Header, Hyperparameters, Manifest, StoredRecipe
+from model_store.files import FileReader, FileWriter, read, sha256
+from model_store.manifest import FORMAT, Header, Manifest
 
 MANIFEST = "manifest.json"
-_ARRAYS = ("support", "alpha", "labels", "variance_factor", "variance_signs")
 
 
 def version_of(manifest: bytes) -> str:
     """The manifest holds every other file's hash, so its own hash names the whole version."""
-    return _hash(manifest)[:12]
+    return sha256(manifest)[:12]
 
 
 def serialise(
-    classes: tuple[str, str], recipe: Recipe, process: GaussianProcess, training: dict[str, Any]
+    classes: tuple[str, ...], recipe: Recipe, classifier: Classifier, training: dict[str, Any]
 ) -> dict[str, bytes]:
     """The content of each file, by name."""
-    files = {"locator.onnx": recipe.locator.network.graph}
-    if recipe.encoder:
-        files["encoder.onnx"] = recipe.encoder.graph
-    for name in _ARRAYS:
-        np.save(buffer := io.BytesIO(), getattr(process, name), allow_pickle=False)
-        files[f"{name}.npy"] = buffer.getvalue()
+    files = FileWriter()
     manifest = Manifest(
         format=FORMAT,
         created=datetime.now(UTC).isoformat(timespec="milliseconds"),
         classes=classes,
-        hyperparameters=Hyperparameters(**vars(process.kernel), epsilon=process.epsilon),
-        recipe=StoredRecipe(
-            name=recipe.name,
-            window=recipe.window,
-            locator="locator.onnx",
-            encoder="encoder.onnx" if recipe.encoder else None,
-        ),
-        files={name: _hash(content) for name, content in files.items()},
+        classifier=parts.write_classifier(classifier, files),
+        recipe=parts.write_recipe(recipe, files),
+        files={name: sha256(content) for name, content in files.contents.items()},
         training=training,
     )
-    return files | {MANIFEST: manifest.model_dump_json(indent=1).encode() + b"\n"}
+    return files.contents | {MANIFEST: manifest.model_dump_json(indent=1).encode() + b"\n"}
 
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
-    content = _read(path)
+    content = read(path)
     try:
         if (found := Header.model_validate_json(content).format) > FORMAT:
             raise UnreadableModelError(
@@ -73,30 +57,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def read_model(name: str, folder: Path) -> Model:
     manifest = read_manifest(folder)
-
-    def verified(file_name: str) -> bytes:
-        content = _read(folder / file_name)
-        if _hash(content) != manifest.files.get(file_name):
-            raise UnreadableModelError(f"{folder / file_name} is damaged or cut short.")
-        return content
-
-    arrays = {
-        key: np.load(io.BytesIO(verified(f"{key}.npy")), allow_pickle=False) for key in _ARRAYS
-    }
-    theta, stored = manifest.hyperparameters, manifest.recipe
-    kernel = Kernel(theta.v0, theta.v1, theta.v2, np.array(theta.inverse_scales), theta.discrete)
-    encoder = Network(verified(stored.encoder)) if stored.encoder else None
-    recipe = Recipe(stored.name, stored.window, Locator(Network(verified(stored.locator))), encoder)
-    process = GaussianProcess(kernel, theta.epsilon, **arrays)
-    return Model(name, folder.name, manifest.classes, recipe, process)
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise UnreadableModelError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    files = FileReader(folder, manifest.files)
+    recipe = parts.read_recipe(manifest.recipe, files)
+    classifier = parts.read_classifier(manifest.classifier, files)
+    return Model(name, folder.name, manifest.classes, recipe, classifier)

@@ -1,6 +1,7 @@
 """Puts the ASGI application together."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -23,6 +24,7 @@ _PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' b
 
 
 def create_app(settings: ServiceSettings | None = None) -> FastAPI:
+    logging.captureWarnings(True)
     engine = Engine(settings or ServiceSettings())
 
     @asynccontextmanager

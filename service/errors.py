@@ -27,6 +27,7 @@ _STATUS_BY_CODE = {
     "unsupported_picture": 415,
     "damaged_picture": 422,
     "invalid_parameter": 422,
+    "wrong_model_kind": 422,
     "client_gone": 499,
     "overloaded": 503,
     "unreadable_model": 503,

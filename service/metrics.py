@@ -12,7 +12,7 @@ from prometheus_client import (
     multiprocess,
 )
 
-from gpface.results import Classification
+from gpface.results import Classification, Identification
 from gpface.stopwatch import Stopwatch
 
 _SECONDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
@@ -30,9 +30,11 @@ MODEL = Gauge(
 )
 
 
-def record(result: Classification, stopwatch: Stopwatch) -> None:
+def record(result: Classification | Identification, stopwatch: Stopwatch) -> None:
     for stage, seconds in stopwatch.seconds.items():
         STAGE_SECONDS.labels(stage).observe(seconds)
+    if isinstance(result, Identification):
+        return
     model = result.model.name, result.model.version
     FACES.labels(*model).inc(len(result.faces))
     UNCERTAIN.labels(*model).inc(sum(face.uncertain for face in result.faces))

@@ -21,6 +21,7 @@ class Registry:
     def __init__(self, store: ModelStore) -> None:
         self._store = store
         self._open: dict[str, Model] = {}
+        self._summaries: dict[str, list[ModelSummary]] = {}
         self._last_complaint: dict[str, str] = {}
         self._loading = threading.Lock()
         self._load(DEFAULT_MODEL)
@@ -30,24 +31,27 @@ class Registry:
 
     def summaries(self) -> list[ModelSummary]:
         """What each name answers with. Names that cannot answer are left out."""
-        found = []
+        found: list[ModelSummary] = []
         for name in sorted({*self._store.names(), *self._open}):
             with suppress(GpfaceError):
-                if model := self._open.get(name):
-                    version, classes, features = model.version, model.classes, model.recipe.name
+                if name not in self._summaries:
+                    found += self._summarise(name, self._store.active_version(name))
                 else:
-                    version = self._store.active_version(name)
-                    manifest = self._store.manifest(name, version)
-                    classes, features = manifest.classes, manifest.recipe.name
-                found.append(
-                    ModelSummary(name=name, version=version, classes=classes, features=features)
-                )
+                    found += self._summaries[name]
         return found
 
     async def follow_store(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             await asyncio.to_thread(self._refresh)
+
+    def _summarise(self, name: str, version: str) -> list[ModelSummary]:
+        """Empty for an appearance model on its own, which answers nothing."""
+        manifest = self._store.manifest(name, version)
+        if manifest.classifier is None:
+            return []
+        about = {"classifier": manifest.classifier.kind, "features": manifest.recipe.name}
+        return [ModelSummary(name=name, version=version, classes=manifest.classes, **about)]
 
     def _refresh(self) -> None:
         for name in list(self._open):
@@ -65,6 +69,7 @@ class Registry:
             old, version = self._open.get(name), self._store.active_version(name)
             if old is None or old.version != version:
                 self._open[name] = self._store.load(name, version)
+                self._summaries[name] = self._summarise(name, version)
                 if old:
                     metrics.MODEL.labels(name, old.version).set(0)
                 metrics.MODEL.labels(name, version).set(1)

@@ -11,10 +11,11 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, ValidationError
 from starlette.requests import HTTPConnection
 
-from gpface.results import BatchResults, Classification, ModelList
+from gpface.results import BatchResults, Classification, Identification, ModelList
 from service import access, metrics, openapi
-from service.engine import Engine, Options
-from service.stream import Stream, StreamOptions
+from service.engine import Engine
+from service.questions import A, ClassifyOptions, IdentifyOptions, Question, StreamOptions
+from service.stream import Stream
 from service.uploads import Upload, client_gone
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ def _engine(connection: HTTPConnection) -> Engine:
 
 
 class _ApiKey(HTTPBearer):
-    async def __call__(self, request: Request) -> None:
+    async def __call__(self, request: HTTPConnection) -> None:
         access.check_key(request, _engine(request).settings)
 
 
@@ -49,13 +50,11 @@ _GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_A
     responses=openapi.problems(),
     openapi_extra=openapi.ONE_PICTURE,
 )
-async def classify(request: Request, options: Annotated[Options, Query()]) -> Classification:
+async def classify(
+    request: Request, options: Annotated[ClassifyOptions, Query()]
+) -> Classification:
     """Find each face, and estimate how it appears. The picture is not kept."""
-    engine = _engine(request)
-    model = await engine.admit(options)
-    with engine.buffers.account() as take_bytes:
-        picture = await Upload(request, engine.settings, take_bytes).picture()
-        return await _while_connected(request, engine.classify(model, picture, options))
+    return await _answer_upload(request, options)
 
 
 @router.post(
@@ -64,14 +63,32 @@ async def classify(request: Request, options: Annotated[Options, Query()]) -> Cl
     responses=openapi.problems(400, 401, 404, 408, 413, 422, 503),
     openapi_extra=openapi.MANY_PICTURES,
 )
-async def classify_batch(request: Request, options: Annotated[Options, Query()]) -> BatchResults:
+async def classify_batch(
+    request: Request, options: Annotated[ClassifyOptions, Query()]
+) -> BatchResults:
     """A result or an error for each picture, in order."""
     engine = _engine(request)
     model = await engine.admit(options)
     with engine.buffers.account() as take_bytes:
         pictures = await Upload(request, engine.settings, take_bytes).batch()
-        results = await _while_connected(request, engine.classify_each(model, pictures, options))
+        results = await _while_connected(request, engine.answer_each(options, model, pictures))
     return BatchResults(results=results)
+
+
+@router.post(
+    "/identify",
+    dependencies=_GUARDED,
+    responses=openapi.problems(),
+    openapi_extra=openapi.ONE_PICTURE,
+)
+async def identify(
+    request: Request, options: Annotated[IdentifyOptions, Query()]
+) -> Identification:
+    """Match faces to people whom the operator has enrolled. 404 until someone is.
+
+    Enrolment needs each person's consent. This is not fit for access control.
+    """
+    return await _answer_upload(request, options)
 
 
 @router.websocket("/classify/stream")
@@ -109,6 +126,14 @@ async def readiness(request: Request) -> Readiness:
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def prometheus_metrics() -> Response:
     return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _answer_upload(request: Request, question: Question[A]) -> A:
+    engine = _engine(request)
+    model = await engine.admit(question)
+    with engine.buffers.account() as take_bytes:
+        picture = await Upload(request, engine.settings, take_bytes).picture()
+        return await _while_connected(request, engine.answer(question, model, picture))
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

@@ -6,17 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
-from pydantic import Field
 
 from gpface.errors import GpfaceError
 from gpface.results import FrameFailure, FrameResult
-from service.engine import Engine, Options
+from service.engine import Engine
 from service.errors import RequestError, problem_of
+from service.questions import StreamOptions
 from service.tracking import Tracker
-
-
-class StreamOptions(Options):
-    paced: bool = Field(default=False, description="Send a result only after a text `next`.")
 
 
 class Stream:
@@ -69,12 +65,12 @@ class Stream:
             return FrameFailure(frame=number, error=problem_of(frame))
         try:
             model = await self._engine.admit(self._options)
-            result = await self._engine.classify(model, frame, self._options)
+            result = await self._engine.answer(self._options, model, frame)
         except GpfaceError as error:
             return FrameFailure(frame=number, error=problem_of(error))
         threshold = self._options.min_probability
         faces = self._tracker.update(result.faces, model.classes, threshold, time.monotonic())
-        return FrameResult(**dict(result) | {"frame": number, "faces": faces})
+        return FrameResult.model_validate(dict(result, frame=number, faces=faces))
 
 
 def _size(frame: bytes | GpfaceError) -> int:

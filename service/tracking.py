@@ -33,7 +33,7 @@ class Tracker:
         self._ids = count(1)
 
     def update(
-        self, faces: list[FaceResult], classes: tuple[str, str], min_probability: float, now: float
+        self, faces: list[FaceResult], classes: tuple[str, ...], min_probability: float, now: float
     ) -> list[TrackedFace]:
         self._tracks = [
             track

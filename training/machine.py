@@ -1,11 +1,14 @@
 """Where training runs: this machine's memory, or a Dask cluster."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import psutil
-from joblib import parallel_config
+from joblib import delayed, parallel_config
 
 from training.errors import ClusterError
 
@@ -16,6 +19,15 @@ def memory_limit() -> int:
     with suppress(OSError, ValueError):
         return min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return available
+
+
+def task(function: Callable[..., Any], *arguments: Any) -> Any:
+    """A job for `joblib.Parallel` that survives the loss of a Dask worker.
+
+    joblib would put large arguments on one worker, and wait for ever if that one died. Bound to
+    the function, they stay with the scheduler, which can hand them to another.
+    """
+    return delayed(partial(function, *arguments))()
 
 
 @contextmanager
@@ -30,5 +42,6 @@ def computing_on(scheduler: str | None) -> Iterator[None]:
         client = Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise ClusterError(f"No Dask scheduler answers at {scheduler}: {error}") from None
-    with client, parallel_config(backend="dask", n_jobs=-1):
+    with client, parallel_config(backend="dask", n_jobs=-1), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
         yield

@@ -36,10 +36,10 @@ def load_detector(settings: Settings) -> Detector:
         return Cascade()
 
 
-def read_yunet(path: Path | None = None) -> bytes:
+def read_yunet(path: Path | None, download_seconds: float | None = None) -> bytes:
     """YuNet's graph, from `path` or else from the hub, checked against its hash."""
     try:
-        path = path or _download()
+        path = path or _download(download_seconds or _DOWNLOAD_SECONDS)
         graph = path.read_bytes()
     except Exception as error:
         source = path or "the Hugging Face hub"
@@ -50,7 +50,7 @@ def read_yunet(path: Path | None = None) -> bytes:
     return graph
 
 
-def _download() -> Path:
+def _download(seconds: float) -> Path:
     import huggingface_hub
 
     if isinstance(cached := huggingface_hub.try_to_load_from_cache(REPOSITORY, FILE_NAME), str):
@@ -65,4 +65,4 @@ def _download() -> Path:
 
     # The hub's client retries for minutes; a daemon thread holds up neither start-up nor exit.
     threading.Thread(target=download, daemon=True).start()
-    return Path(result.result(_DOWNLOAD_SECONDS))
+    return Path(result.result(seconds))

@@ -50,7 +50,7 @@ class YuNet:
         batch[0, :, :height, :width] = pixels.transpose(2, 0, 1)[::-1]
         outputs = self._network(batch, _OUTPUTS)
 
-        found = []
+        found: list[Detection] = []
         for index, stride in enumerate(_STRIDES):
             face, objectness, boxes, points = (out[0] for out in outputs[4 * index : 4 * index + 4])
             scores = np.sqrt(np.maximum(face * objectness, 0))[:, 0]

@@ -33,7 +33,7 @@ async function call(path, options = {}) {
 }
 
 async function listModels() {
-  const { models } = await call("models");
+  const models = (await call("models")).models.filter(({ classifier }) => classifier !== "gallery");
   element("model").replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === "default")));
   element("model-field").hidden = models.length < 2;
 }

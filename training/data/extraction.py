@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 
-from gpface.arrays import Floats
+from gpface.arrays import Array, Floats
 from gpface.errors import GpfaceError
 from gpface.files import read_file
 from gpface.finder import Face
@@ -16,6 +16,7 @@ from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
 from training.data.feature_cache import FeatureCache
 from training.data.photos import Photo
+from training.machine import task
 
 NO_FACE = "No face was found."
 _PHOTOS_A_TASK, _BYTES_A_TASK = 32, 16 * 2**20
@@ -34,6 +35,14 @@ class Extraction:
     features: Floats
     digests: list[str]
     skipped: list[tuple[Photo, str]]
+
+    @property
+    def labels(self) -> Array:
+        return np.array([photo.label for photo in self.used])
+
+    def subset(self, rows: Sequence[int] | Array) -> "Extraction":
+        used, digests = [self.used[at] for at in rows], [self.digests[at] for at in rows]
+        return Extraction(used, self.features[list(rows)], digests, self.skipped)
 
 
 def extract(
@@ -73,7 +82,7 @@ def extract(
 
     # Threads suffice locally: the decoders and the networks release the interpreter's lock.
     parallel = Parallel(n_jobs=-1, prefer="threads", batch_size=1, return_as="generator")
-    for done in parallel(delayed(_extract_each)(batch, pipeline, recipe) for batch in batches()):
+    for done in parallel(task(_extract_each, batch, pipeline, recipe) for batch in batches()):
         for index, outcome in done.items():
             if cache and not isinstance(outcome, str):
                 cache.put(digests[index], outcome)

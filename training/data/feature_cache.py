@@ -1,11 +1,11 @@
 """Features of photos that have been seen before, found by content and by recipe."""
 
-import hashlib
 import uuid
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 from gpface.arrays import Floats
@@ -22,10 +22,8 @@ class FeatureCache:
 
     def __init__(self, pipeline: Pipeline, recipe: Recipe) -> None:
         settings = pipeline.settings
-        choices = version("gpface"), pipeline.detector.name, settings.min_face, recipe.window
-        key = hashlib.sha256(repr(choices).encode() + recipe.locator.network.graph)
-        key.update(recipe.encoder.graph if recipe.encoder else b"")
-        self._folder = cache_folder(settings.cache) / key.hexdigest()[:16]
+        key = joblib.hash((version("gpface"), pipeline.detector.name, settings.min_face, recipe))
+        self._folder = cache_folder(settings.cache) / key
 
     def get(self, digest: str) -> Floats | None:
         with suppress(OSError, ValueError, EOFError):

@@ -28,7 +28,7 @@ class Photo:
 
 
 def read_photos(data: Path) -> list[Photo]:
-    """Labels come back in lower case, and the usual words for gender as `male` and `female`."""
+    """A label comes back in its commonest letter case; the usual genders as `male` and `female`."""
     if not data.exists():
         raise DataError(f"{data} does not exist.")
     if data.is_dir() and (data / "labels.csv").is_file():
@@ -38,11 +38,10 @@ def read_photos(data: Path) -> list[Photo]:
         raise DataError(
             f"{data} has no labelled pictures: use a subfolder for each label, or a CSV file."
         )
-    # Letters stand for genders only where genders are what is labelled: "m" may go with "l".
-    synonyms = _SYNONYMS if 2 * sum(p.label in _SYNONYMS for p in photos) > len(photos) else {}
+    spellings = _spellings([photo.label for photo in photos])
     unique: dict[Path, Photo] = {}
     for photo in photos:
-        label = synonyms.get(photo.label, photo.label)
+        label = spellings[photo.label.casefold()]
         first = unique.setdefault(photo.path.resolve(), replace(photo, label=label))
         if first.label != label:
             raise DataError(
@@ -52,13 +51,30 @@ def read_photos(data: Path) -> list[Photo]:
     return list(unique.values())
 
 
+def read_unlabelled(data: Path) -> list[Photo]:
+    """Every picture below a folder, or those that a CSV file lists."""
+    if not data.is_dir():
+        return read_photos(data)
+    if photos := [Photo(path, "", str(path)) for path in picture_files(data)]:
+        return photos
+    raise DataError(f"{data} has no pictures.")
+
+
+def selected(photos: Sequence[Photo], condition: str) -> list[Photo]:
+    """The photos whose table row has COLUMN=VALUE."""
+    column, _, value = (part.strip().casefold() for part in condition.partition("="))
+    if kept := [p for p in photos if column in p.columns and p.columns[column].casefold() == value]:
+        return kept
+    raise DataError(f"No row has {condition}. The columns are: {', '.join(photos[0].columns)}.")
+
+
 def two_classes(photos: Sequence[Photo]) -> tuple[str, str]:
     """The negative class, then the positive one, which for genders is `female`."""
     common = [label for label, _ in Counter(photo.label for photo in photos).most_common(2)]
     if len(common) < 2:
         raise DataError(f"Every picture is labelled {common[0]!r}; two labels are needed.")
-    first, second = GENDERS if set(common) == set(GENDERS) else sorted(common)
-    check_labels(photos, (first, second))
+    first, second = GENDERS if set(common) == set(GENDERS) else sorted(common, key=str.casefold)
+    relabelled(photos, (first, second))
     if all(label.lstrip("+-").replace(".", "").isdigit() for label in common):
         raise DataError(
             f"{photos[0].origin}: the labels {first} and {second} do not say what they mean. "
@@ -67,13 +83,25 @@ def two_classes(photos: Sequence[Photo]) -> tuple[str, str]:
     return first, second
 
 
-def check_labels(photos: Sequence[Photo], classes: tuple[str, str]) -> None:
+def relabelled(photos: Sequence[Photo], classes: tuple[str, ...]) -> list[Photo]:
+    """The photos with their labels spelt as in `classes`, which must hold them all."""
+    known = {label.casefold(): label for label in classes}
     for photo in photos:
-        if photo.label not in classes:
+        if photo.label.casefold() not in known:
             raise DataError(
                 f"{photo.origin}: the label {photo.label!r} is neither "
                 f"{classes[0]!r} nor {classes[1]!r}."
             )
+    return [replace(photo, label=known[photo.label.casefold()]) for photo in photos]
+
+
+def _spellings(labels: list[str]) -> dict[str, str]:
+    # Letters stand for genders only where genders are what is labelled: "m" may go with "l".
+    found = {_SYNONYMS.get(label.casefold()) for label in labels}
+    spellings = dict(_SYNONYMS) if None not in found or found >= set(GENDERS) else {}
+    for label, _ in Counter(labels).most_common():
+        spellings.setdefault(label.casefold(), label)
+    return spellings
 
 
 def _from_folder(folder: Path) -> Iterator[Photo]:
@@ -93,4 +121,4 @@ def _from_table(table: Path) -> Iterator[Photo]:
 
 
 def _normal(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.split())).lower()
+    return unicodedata.normalize("NFC", " ".join(label.split()))

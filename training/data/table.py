@@ -9,6 +9,7 @@ from pathlib import Path
 from training.errors import DataError
 
 _SEPARATORS = ",;\t|"
+_PICTURE_ROW = re.compile(r"\n.*\w\.[a-z]{3,4}[,;\t|]", re.IGNORECASE)
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "image")
 _LABEL_COLUMNS = ("label", "gender", "sex")
 
@@ -26,7 +27,10 @@ def read_table(path: Path) -> list[Row]:
         text = path.read_text(encoding="utf-8-sig")
         separator, header_line, header = _find_header(path, text)
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+        lines, line = [], 1
+        for cells in reader:
+            lines.append((line, cells))
+            line = reader.line_num + 1
     except UnicodeDecodeError:
         raise DataError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
     except (OSError, csv.Error) as error:
@@ -36,7 +40,11 @@ def read_table(path: Path) -> list[Row]:
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise DataError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}.")
     rows = []
-    for line, cells in lines:
+    for line, raw_cells in lines:
+        # A note may span lines, but an open quote would swallow the rows after it unseen.
+        if any(_PICTURE_ROW.search(cell) for cell in raw_cells):
+            raise DataError(f"{path}, line {line}: a quote opens here and takes in later rows.")
+        cells = [cell.strip() for cell in raw_cells]
         if line <= header_line or not any(cells) or _names(cells) == header:
             continue
         if any(cells[len(header) :]):

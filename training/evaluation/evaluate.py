@@ -9,7 +9,7 @@ from gpface.limits import MIN_PROBABILITY
 from gpface.model import Model
 from gpface.pipeline import Pipeline
 from training.data.extraction import NO_FACE, Progress, extract
-from training.data.photos import Photo, check_labels
+from training.data.photos import Photo, relabelled
 from training.errors import DataError
 from training.evaluation import measures
 from training.evaluation.groups import Group, error_by_column
@@ -23,7 +23,7 @@ class Evaluation:
     model: str
     version: str
     detector: str
-    classes: tuple[str, str]
+    classes: tuple[str, ...]
     min_probability: float
     accuracy: Rate
     accuracy_on_found: Rate
@@ -47,7 +47,7 @@ def evaluate(
     min_probability: float = MIN_PROBABILITY,
     progress: Progress = lambda: None,
 ) -> Evaluation:
-    check_labels(photos, model.classes)
+    classifier, photos = model.two_class(), relabelled(photos, model.classes)
     found = extract(photos, pipeline, model.recipe, progress)
     missed = [photo for photo, reason in found.skipped if reason == NO_FACE]
     counted = found.used + missed
@@ -55,7 +55,7 @@ def evaluate(
         photo, reason = found.skipped[0]
         raise DataError(f"No picture could be read. The first is {photo.path}: {reason}")
 
-    score, _, positive = model.process.predict(found.features)
+    score, _, positive = classifier.predict(found.features) if found.used else np.empty((3, 0))
     probability = np.maximum(positive, 1 - positive)
     right = (score > 0) == np.array([photo.label == model.classes[1] for photo in found.used])
     confident = probability >= min_probability

@@ -24,7 +24,7 @@ class Group:
 
 
 def error_by_column(
-    photos: Sequence[Photo], wrong: Array, classes: tuple[str, str]
+    photos: Sequence[Photo], wrong: Array, classes: tuple[str, ...]
 ) -> tuple[dict[str, dict[str, Group]], list[str]]:
     """The groups of each column, and the columns that have too many values to show."""
     labels = np.array([photo.label for photo in photos])

@@ -1,17 +1,9 @@
 """An evaluation as tables of text, which the terminal and the HTML report both show."""
 
-from dataclasses import dataclass
-
 from training.evaluation.evaluate import Evaluation
 from training.evaluation.groups import MAX_GROUPS
 from training.evaluation.measures import Rate
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    header: list[str]
-    rows: list[list[str]]
+from training.reporting.table import Table
 
 
 def summary_table(result: Evaluation) -> Table:

@@ -138,8 +138,9 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The score in standard deviations, which ranks points as the probability does."""
-        latent = self.predict_latent(X)
-        return latent.score / np.sqrt(latent.variance)
+        score, variance, _ = self.predict_latent(X)
+        assert variance is not None
+        return score / np.sqrt(variance)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         positive = self.predict_latent(X).positive_probability

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 from scipy.linalg import cholesky, solve_triangular
 from sklearn.cluster import kmeans_plusplus
 
@@ -16,6 +16,7 @@ from gpface.arrays import Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface.kernel import Kernel
 from training.gp.sites import Sites, Tilted
+from training.machine import task
 
 _ROWS_A_TASK = 2048
 # Directions of the inducing covariance below this share of the largest are rounding noise.
@@ -47,13 +48,12 @@ class InducingPrior:
         return whitened[:, :-1] @ self.whitening.T, whitened[:, -1]
 
     def _over_data(
-        self, task: Callable[..., Floats], arguments: Callable[[slice], tuple[Floats, Floats]]
+        self, job: Callable[..., Floats], arguments: Callable[[slice], tuple[Floats, Floats]]
     ) -> Any:
         chunks = (slice(at, at + _ROWS_A_TASK) for at in range(0, len(self._x), _ROWS_A_TASK))
         # Locally BLAS already uses every core, so tasks run in turn unless a back end is chosen.
         return Parallel(return_as="generator")(
-            delayed(task)(self.kernel, self.inputs, self._x[rows], *arguments(rows))
-            for rows in chunks
+            task(job, self.kernel, self.inputs, self._x[rows], *arguments(rows)) for rows in chunks
         )
 
 

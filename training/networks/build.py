@@ -10,7 +10,7 @@ from gpface.detectors.loading import read_yunet
 from gpface.locator import Locator
 from gpface.network import Network
 from gpface.pipeline import Pipeline
-from gpface.recipes import Recipe
+from gpface.recipes import EncoderRecipe
 from gpface.settings import Settings
 from model_store.store import ModelStore, check_name
 from training.data.photos import GENDERS
@@ -54,7 +54,7 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     return version
 
 
-def train_networks(corpus: Corpus, plan: Plan, work: Path) -> Recipe:
+def train_networks(corpus: Corpus, plan: Plan, work: Path) -> EncoderRecipe:
     torch.manual_seed(0)
     locator = train_locator(corpus, plan.locator_steps, work / "locator.pt")
     face, context = towers.face_tower(), towers.context_tower()
@@ -65,4 +65,4 @@ def train_networks(corpus: Corpus, plan: Plan, work: Path) -> Recipe:
     encoder = ServedEncoder(face, context)
     encoder.projection = fit_projection(encoder, corpus)
     networks = Network(locator_graph(locator)), Network(encoder_graph(encoder))
-    return Recipe("encoder", windows.ENCODER, Locator(networks[0]), networks[1])
+    return EncoderRecipe("encoder", Locator(networks[0]), windows.ENCODER, networks[1])

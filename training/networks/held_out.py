@@ -7,14 +7,14 @@ import numpy as np
 from gpface.alignment import crop
 from gpface.arrays import Array, Floats
 from gpface.finder import FaceFinder
-from gpface.recipes import Recipe
+from gpface.recipes import EncoderRecipe
 from training.data.extraction import labelled_face
 from training.networks.corpus import Corpus, Split, TrainingFace
 from training.networks.towers import context_view
 
 
 def held_out_features(
-    corpus: Corpus, split: Split, finder: FaceFinder, recipe: Recipe
+    corpus: Corpus, split: Split, finder: FaceFinder, recipe: EncoderRecipe
 ) -> tuple[Floats, Array]:
     """Each face as the service would cut it, and each portrait once more, roughened.
 

@@ -1,0 +1,1 @@
+"""The appearance model of Costen and Brown, as far as serving needs it."""

@@ -1,0 +1,4 @@
+from gpface_cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""`gpface appearance` and `gpface sparse`: the second paper's model and experiment."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+from gpface_cli import options
+from gpface_cli.output import (
+    FACES_NOTICE,
+    check_writable,
+    complain,
+    print_table,
+    progress,
+    report_skipped,
+    say,
+)
+
+Landmarks = Annotated[
+    Literal["auto", "files", "detected"],
+    Option(help="From .pts or .asf files beside the photos, or our own. auto prefers files."),
+]
+_DETECTED = {"auto": None, "files": False, "detected": True}
+
+
+def appearance(
+    data: Annotated[
+        Path, Argument(help="A folder of photos, or a CSV file. No labels are needed.")
+    ],
+    name: Annotated[str, Option(help="The name to store it under.")] = "appearance",
+    landmarks: Landmarks = "auto",
+    modes: Annotated[Path, Option(help="Where to draw its modes.")] = Path("gpface-modes.png"),
+    pixels: Annotated[int, Option(min=200, max=40_000, help="In the shape-free patch.")] = 5000,
+    variance: Annotated[float, Option(min=0.1, max=1, help="The share that PCA keeps.")] = 0.98,
+    store: options.Store = None,
+    detector: options.Detector = None,
+) -> None:
+    """Fit and store an appearance model, and draw its modes of variation."""
+    from gpface.pipeline import Pipeline
+    from gpface.recipes import AppearanceRecipe
+    from model_store.store import ModelStore, bundled_recipe
+    from training.appearance.draw import modes_figure
+    from training.appearance.faces import mark_faces
+    from training.data.photos import read_unlabelled
+
+    check_writable(modes, ".png", ".svg", ".pdf")
+    settings = options.settings_with(store=store, detector=detector)
+    models, locator = ModelStore(settings.store), bundled_recipe().locator
+    models.check_role(name, "appearance")
+    with progress("Fitting"):
+        marked = mark_faces(
+            read_unlabelled(data), Pipeline(settings), locator, _DETECTED[landmarks]
+        )
+        report_skipped(marked.found.skipped)
+        model = marked.fit(pixels, variance)
+    faces = len(marked.found.used)
+    version = models.save(
+        name, (), AppearanceRecipe("appearance", locator, model), None, {"faces": faces}
+    )
+    models.promote(name, version)
+    modes_figure(model).savefig(modes)
+    counts = [len(part.eigenvalues) for part in (model.shape, model.texture, model.combined)]
+    say(f"{faces} faces, {len(model.mesh.reference)} landmarks, {len(model.texture.mean)} pixels.")
+    say("Modes: {} of shape, {} of texture, {} combined.".format(*counts))
+    say(f"Stored {name} {version} in {models.root}. Modes of variation: {modes}")
+    complain(FACES_NOTICE)
+
+
+def sparse(
+    data: options.Data,
+    report: Annotated[Path, Option(metavar="FILE.html")] = Path("gpface-sparse.html"),
+    appearance: Annotated[
+        str | None, Option(metavar="NAME", help="A stored one. Else part of DATA builds one.")
+    ] = None,
+    landmarks: Landmarks = "auto",
+    label: Annotated[str | None, Option(help="The label that the slider follows.")] = None,
+    folds: Annotated[int, Option(min=2)] = 10,
+    repeats: Annotated[int, Option(min=1, help="Of the cross-validation, in new orders.")] = 2,
+    store: options.Store = None,
+    detector: options.Detector = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Run the experiment of Costen and Brown on labelled photos, and write an HTML report."""
+    from gpface.pipeline import Pipeline
+    from model_store.store import ModelStore, bundled_recipe
+    from training.appearance.faces import mark_faces
+    from training.data.photos import read_photos
+    from training.machine import computing_on
+    from training.sparse.experiment import run_experiment
+    from training.sparse.figures import errors_table
+    from training.sparse.report import html_report, summary
+    from training.sparse.study import prepare
+
+    check_writable(report)
+    settings = options.settings_with(store=store, detector=detector)
+    stored = ModelStore(settings.store).load(appearance).appearance() if appearance else None
+    detected = stored.appearance.detected if stored else _DETECTED[landmarks]
+    locator = (stored or bundled_recipe()).locator
+    with computing_on(scheduler):
+        with progress("Encoding faces"):
+            marked = mark_faces(read_photos(data), Pipeline(settings), locator, detected)
+            study = prepare(marked, stored.appearance if stored else None, folds, repeats)
+        report_skipped(marked.found.skipped)
+        if (label := label or study.classes[0]) not in study.classes:
+            raise BadParameter(f"--label must be one of the tested labels: {study.classes}.")
+        eigenvalues = study.appearance.combined.eigenvalues
+        with progress("Following paths", len(study.folds)) as advance:
+            result = run_experiment(
+                study.parameters, study.labels, eigenvalues, study.folds, advance
+            )
+    report.write_text(html_report(study, result, label), encoding="utf-8", errors="replace")
+    print_table(**vars(errors_table(result)))
+    say(f"{summary(study)} Report: {report}")

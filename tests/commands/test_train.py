@@ -1,0 +1,115 @@
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+
+from gpface.errors import GpfaceError
+from service.app import create_app
+from tests.pictures import BLANK, MAN, MAN_PATH, WOMAN, WOMAN_PATH, variation, write_set
+from tests.running import COMMAND, gpface
+from training.data import extraction
+
+
+def served(name, data):
+    with TestClient(create_app()) as client:
+        assert name in [model["name"] for model in client.get("/models").json()["models"]]
+        return client.post("/classify", params={"model": name}, content=data).json()["faces"][0]
+
+
+@pytest.mark.parametrize("features", ["encoder", "crop-a", "crop-b", "appearance"])
+def test_photos_become_a_served_model(store, tmp_path, features):
+    photos = write_set(tmp_path / "photos", Ärzte=WOMAN, 先生=MAN)
+    (photos / "先生" / "cut.jpg").write_bytes(MAN[:900])
+    (photos / "先生" / "wall.png").write_bytes(BLANK)
+    shutil.copy(photos / "先生" / "0.jpg", photos / "先生" / "0 (copy).jpg")
+    run = gpface("train", photos, "--name", "mine", "--features", features)
+    assert "Faces used: 12 (6 Ärzte, 6 先生). Files skipped: 3." in run.stdout
+    assert "Log evidence: -" in run.stdout and "Leave-one-out error: 0.0%" in run.stdout
+    assert "cut.jpg: The picture is damaged" in run.stderr and "wall.png: No face" in run.stderr
+    assert ("training faces themselves" in run.stderr) == (features != "encoder")
+    assert [served("mine", variation(face, 999))["label"] for face in (WOMAN, MAN)] == [
+        "Ärzte",
+        "先生",
+    ]
+
+
+def test_a_sparse_model_is_served_with_a_null_variance(store, photos):
+    assert (
+        "Error on held-out folds: 0.0%"
+        in gpface("train", photos, "--name", "few", "--classifier", "sparse").stdout
+    )
+    face = served("few", variation(WOMAN, 999))
+    assert (face["label"], face["variance"]) == ("female", None)
+    assert face["score"] > 0 and 0.5 < face["probability"] < 0.99
+
+
+def test_extending_adds_to_the_support_set_and_moves_the_answer(store, tmp_path, model):
+    photos = write_set(tmp_path / "photos", 15, male=WOMAN)
+    gpface("train", photos, "--name", "mine", "--extend", "default")
+    assert len(store.load("mine").classifier.support) == len(model.classifier.support) + 15
+    assert served("mine", WOMAN)["score"] < 0.8 * served("default", WOMAN)["score"]
+
+
+def test_features_are_cached_by_content_until_the_cache_is_cleared(store, photos, monkeypatch):
+    computed, extract_one = [], extraction._extract_one
+    monkeypatch.setattr(
+        extraction, "_extract_one", lambda *a: computed.append(1) or extract_one(*a)
+    )
+    gpface("train", photos, "--name", "first")
+    moved = photos.rename(photos.with_name("moved"))
+    (moved / "male" / "0.jpg").write_bytes(variation(MAN, 999))
+    gpface("train", moved, "--name", "second")
+    assert len(computed) == 13
+    gpface("cache", "clear")
+    gpface("train", moved, "--name", "third")
+    assert len(computed) == 25
+    assert np.array_equal(*(store.load(name).classifier.support for name in ("second", "third")))
+
+
+def test_a_failed_run_stores_nothing(store, photos):
+    shutil.copy(photos / "male" / "0.jpg", photos / "female" / "same.jpg")
+    with pytest.raises(GpfaceError, match=r"0\.jpg.*copy of it is labelled 'female'"):
+        gpface("train", photos, "--name", "mine")
+    for path in (photos / "female").iterdir():
+        path.write_bytes(BLANK)
+    with pytest.raises(GpfaceError, match=r"'female' has 0 usable faces.*No face"):
+        gpface("train", photos, "--name", "mine")
+    assert not store.root.exists()
+
+
+def test_versions_are_listed_shown_and_promoted(store, photos):
+    gpface("train", photos, "--name", "mine")
+    first = store.active_version("mine")
+    gpface("train", photos, "--name", "mine", "--features", "crop-b", "--no-promote")
+    (second,) = set(store.versions("mine")) - {first}
+    assert f"{first} *" in gpface("models", "list").stdout
+    gpface("models", "promote", "mine", second)
+    assert json.loads(gpface("models", "show", "mine").stdout)["recipe"]["name"] == "crop-b"
+
+
+def test_classify_reports_each_file_and_fails_if_one_does(tmp_path):
+    (tmp_path / "[red]\x1b.jpg").write_bytes(b"text")
+    run = gpface("classify", WOMAN_PATH, tmp_path, MAN_PATH, "--json")
+    woman, bad, man = map(json.loads, run.stdout.splitlines())
+    assert (woman["file"], woman["faces"][0]["label"]) == (str(WOMAN_PATH), "female")
+    assert (bad["error"]["code"], man["faces"][0]["label"]) == ("unsupported_picture", "male")
+    assert run.exit_code == 1
+    assert "[red]\\x1b.jpg" in gpface("classify", tmp_path).stderr
+    assert "average-man.jpg: male 0." in gpface("classify", MAN_PATH).stdout.replace("1.000", "0.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["classify", "a.jpg", "--model", "nope"], "no active model named 'nope'"),
+        (["classify", "a.jpg", "--min-face", "1"], "GPFACE_MIN_FACE"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, message):
+    run = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
+    assert run.returncode == 1
+    (line,) = run.stderr.splitlines()
+    assert message in line

@@ -1,0 +1,76 @@
+import os
+import tarfile
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gpface.detectors.loading import FILE_NAME
+from gpface.pipeline import Pipeline
+from gpface.settings import Settings
+from model_store import ModelStore
+from model_store.store import BUNDLED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+TEST_DATA = os.environ.get("GPFACE_TEST_DATA")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """No test sees the developer's store, cache or settings, or asks the hub for YuNet."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("GPFACE_")]:
+            patch.delenv(name)
+        patch.setenv("GPFACE_STORE", str(tmp_path_factory.mktemp("store")))
+        patch.setenv("GPFACE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GPFACE_DETECTOR", "cascade")
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def test_data():
+    if not TEST_DATA:
+        pytest.skip("GPFACE_TEST_DATA is not set")
+    return Path(TEST_DATA).resolve()
+
+
+@pytest.fixture(scope="session")
+def yunet_path(test_data):
+    return test_data / "models" / FILE_NAME
+
+
+@pytest.fixture(scope="session")
+def data_set(test_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+
+    @cache
+    def unpack(name):
+        with tarfile.open(test_data / "data" / f"{name}.tar.xz") as archive:
+            archive.extractall(folder, filter="data")
+        return folder / name
+
+    return unpack
+
+
+@pytest.fixture(scope="session")
+def model():
+    return ModelStore(BUNDLED).load()
+
+
+@pytest.fixture(scope="session")
+def cascade():
+    return Pipeline(Settings(detector="cascade"))
+
+
+@pytest.fixture(scope="session")
+def yunet(yunet_path):
+    return Pipeline(Settings(detector="yunet", detector_path=yunet_path))
+
+
+@pytest.fixture(scope="session", params=["cascade", "yunet"])
+def pipeline(request):
+    return request.getfixturevalue(request.param)

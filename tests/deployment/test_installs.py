@@ -1,0 +1,79 @@
+"""Installs the project outside the checkout, as users and the image do."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from gpface.detectors.loading import FILE_NAME, REPOSITORY
+from tests.pictures import ROOT, WOMAN
+from tests.running import serving
+
+pytestmark = pytest.mark.installs
+
+
+def assert_serves(server, detector):
+    answer = httpx.post(f"{server.url}/classify", content=WOMAN).json()
+    assert (answer["detector"], answer["faces"][0]["label"]) == (detector, "female")
+    assert httpx.get(f"{server.url}/page/main.js").is_success
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_serves(tmp_path, source):
+    requirement = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True)
+        (requirement,) = tmp_path.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", requirement], check=True)
+    gpface = tmp_path / "venv/bin/gpface"
+    with serving([gpface], cwd=tmp_path) as server:
+        assert_serves(server, "cascade")
+    training = subprocess.run(
+        [gpface, "train", ".", "--name", "a"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "needs the train extra" in training.stderr
+    shutil.rmtree(tmp_path / "venv")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="changing user and mounts needs root")
+def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system(yunet_path):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        (root := Path(folder)).chmod(0o755)
+        text = (ROOT / "Dockerfile").read_text().replace("\\\n", " ")
+        text = re.sub(r"/(opt|var/lib)/gpface", rf"{root}\g<0>", text)
+        steps = [line.split(None, 1) for line in text.splitlines() if re.match("[A-Z]", line)]
+        last = dict(steps)
+
+        (root / "src").mkdir()
+        for name in re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
+            subprocess.run(["cp", "-r", ROOT / name, root / "src"], check=True)
+        # The hub's cache stands in for the hub, which a test must not depend on.
+        cached = root / "hub" / f"models--{REPOSITORY.replace('/', '--')}"
+        (cached / "snapshots" / "0").mkdir(parents=True)
+        (cached / "refs").mkdir()
+        (cached / "refs" / "main").write_text("0")
+        shutil.copy(yunet_path, cached / "snapshots" / "0" / FILE_NAME)
+        building = os.environ | {"PATH": "/usr/bin:/bin", "HF_HUB_CACHE": str(root / "hub")}
+        for command in (command for kind, command in steps if kind == "RUN"):
+            subprocess.run(command, shell=True, cwd=root / "src", env=building, check=True)
+        shutil.rmtree(root / "src")
+        shutil.rmtree(root / "hub")
+
+        user, group = last["USER"].split(":")
+        read_only = 'mount -o remount,bind,ro / && mount -t tmpfs tmpfs /tmp && exec "$@"'
+        command = ["unshare", "--mount", "sh", "-c", read_only, "sh"]
+        command += ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups"]
+        command += ["env", "HOME=/", *last["ENV"].split(), "GPFACE_HOST=127.0.0.1"]
+        with serving([*command, *json.loads(last["ENTRYPOINT"])], cwd="/", workers=2) as server:
+            assert_serves(server, "yunet")
+            assert Path(f"/proc/{server.process.pid}").stat().st_uid == int(user) != 0
+            check = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
+            subprocess.run(check, env=building | {"GPFACE_PORT": str(server.port)}, check=True)

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.metrics import log_loss
+
+from tests.gp.problems import blobs
+from training import EPClassifier
+from training.gp.extend import extend
+
+FIXED = {"optimizer": None, "v1": 0.1, "v2": 0.1, "inverse_scale": 0.5}
+QUERIES, TRUTH = blobs(1000, seed=9)
+
+
+@pytest.mark.parametrize("epsilon", [0.0, 0.05])
+def test_sparse_ep_on_every_input_is_exact_ep(epsilon):
+    x, y = blobs(60, flipped=0.1)
+    exact = EPClassifier(epsilon=epsilon, **FIXED).fit(x, y)
+    sparse = EPClassifier(epsilon=epsilon, max_exact=10, n_inducing=60, **FIXED).fit(x, y)
+    assert sparse.sparse_ and not exact.sparse_
+    assert sparse.log_evidence_ == pytest.approx(exact.log_evidence_, abs=1e-3)
+    assert_allclose(sparse.predict_latent(QUERIES), exact.predict_latent(QUERIES), atol=3e-3)
+
+
+def test_few_inducing_inputs_lose_little():
+    x, y = blobs(600)
+    exact, sparse = EPClassifier().fit(x, y), EPClassifier(max_exact=300, n_inducing=60).fit(x, y)
+    assert len(sparse.process_.support) == 60
+    losses = [log_loss(TRUTH, one.predict_proba(QUERIES)) for one in (exact, sparse)]
+    assert losses[1] < losses[0] + 0.01
+
+
+def test_a_very_rare_class_reaches_the_sample():
+    x = np.random.default_rng(0).normal(size=(3000, 2))
+    x[0] = 6
+    fitted = EPClassifier(max_exact=50, n_inducing=30).fit(x, np.arange(3000) == 0)
+    assert fitted.predict_proba(x)[:, 1].argmax() == 0
+
+
+def test_extending_a_process_is_close_to_training_on_everything():
+    x, y = blobs(90)
+    first = EPClassifier(**FIXED).fit(x[:60], y[:60])
+    together = EPClassifier(**FIXED).fit(x, y)
+    extended, result = extend(first.process_, x[60:], y[60:])
+    wanted = np.array(together.predict_latent(QUERIES))
+    assert np.abs(first.predict_latent(QUERIES) - wanted).max() > 0.3
+    assert_allclose(extended.predict(QUERIES), wanted, atol=0.04)
+    chained = first.log_evidence_ + result.posterior.log_evidence
+    assert chained == pytest.approx(together.log_evidence_, abs=0.05)

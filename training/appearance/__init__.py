@@ -1,0 +1,1 @@
+"""Fits and draws appearance models (Costen and Brown, section 2)."""

@@ -1,0 +1,1 @@
+"""The experiment of Kim et al., Table I."""

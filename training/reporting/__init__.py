@@ -1,0 +1,1 @@
+"""What every table, chart and HTML report is made of."""

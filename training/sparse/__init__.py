@@ -1,0 +1,1 @@
+"""Exploratory basis pursuit classification (Costen and Brown, section 3)."""
