@@ -1,6 +1,7 @@
 """Where a face lies in a picture, and how to cut it out upright."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -24,10 +25,7 @@ class Frame:
     @classmethod
     def fit(cls, points: Points) -> "Frame":
         """Least squares onto the first `len(points)` template points."""
-        template = TEMPLATE[: len(points)]
-        spread = template - template.mean()
-        axis = np.vdot(spread, points) / np.vdot(spread, spread)
-        return cls(complex(points.mean() - axis * template.mean()), complex(axis))
+        return cls(*(_least_squares(len(points)) @ points).tolist())
 
     def to_picture(self, points: Points) -> Points:
         return self.centre + self.axis * points
@@ -48,6 +46,11 @@ class Window:
     height: int
     span: float
     centre_y: float = 0.0
+
+
+@cache
+def _least_squares(count: int) -> Points:
+    return np.linalg.pinv(np.column_stack([np.ones(count), TEMPLATE[:count]]))
 
 
 def crop(picture: Picture, frame: Frame, window: Window) -> Pixels:

@@ -20,7 +20,7 @@ Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 # An allow-list, because some of Pillow's other plug-ins start outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
 # Up to this size, one full decode is cheaper than risking a second one for a small face.
-_DECODE_WHOLE_PIXELS = 1_000_000
+_DECODE_WHOLE_PIXELS = 300_000
 _JPEG_HALVINGS = 3
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,

@@ -1,6 +1,7 @@
 """Finds every face in a picture: a detector proposes, and the locator refines and judges."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,9 +17,12 @@ from gpface.picture import Picture
 _BOX_CENTRE, _BOX_WIDTH, _BOX_HEIGHT = -0.07j, 0.79, 1.08
 # Thumbnails are enlarged to this, and nothing is searched above the other, whatever `min_face` is.
 _SHORTEST_SEARCH, _LONGEST_SEARCH = 64, 2560
+_USUAL_SCALE = 0.4
 _MOST_PROPOSALS = 2048
-# The least log odds with which a proposal survives each pass of the locator.
+# The least log odds with which a face survives each pass of the locator.
 _PASS_MARKS = (-4.0, -2.0, 0.0)
+# A face that a pass moved by less than this, in face units, needs no further one.
+_SETTLED = 0.03
 _WHOLE_PICTURE_ODDS = -3.0
 
 
@@ -43,6 +47,19 @@ class Face:
 
 
 @dataclass(frozen=True)
+class _Sighting:
+    start: Proposal
+    face: Face
+    log_odds: float
+
+    @property
+    def is_settled(self) -> bool:
+        before, after = self.start.frame, self.face.frame
+        moved = abs(after.centre - before.centre) + abs(after.axis - before.axis) / 2
+        return self.log_odds >= _PASS_MARKS[-1] and moved < _SETTLED * abs(before.axis)
+
+
+@dataclass(frozen=True)
 class FaceFinder:
     detector: Detector
     locator: Locator
@@ -58,7 +75,7 @@ class FaceFinder:
         if self.min_face:
             scale = self.detector.smallest_face / self.min_face
         else:
-            scale = min(0.5, self.detector.search_side / longer)
+            scale = min(_USUAL_SCALE, self.detector.search_side / longer)
         scale = max(scale, min(_SHORTEST_SEARCH / shorter, self.detector.search_side / longer))
         scale = min(scale, _LONGEST_SEARCH / longer)
         size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
@@ -90,23 +107,39 @@ class FaceFinder:
 
     def _settle(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
         """Each pass starts from the last one's points, so the detector's framing is forgotten."""
-        faces: list[Face] = []
-        for pass_mark in _PASS_MARKS:
-            if not proposals:
-                return []
-            points, log_odds = self.locator.locate(picture, [frame for frame, _ in proposals])
-            beliefs = log_odds + [proposal.log_odds for proposal in proposals]
-            faces, survivors = [], []
-            for index in (-beliefs).argsort(kind="stable"):
-                face = Face(points[index])
-                if beliefs[index] < pass_mark or not _is_plausible(face, picture):
-                    continue
-                if not any(_overlap(face.frame, other.frame) for other in faces):
-                    faces.append(face)
-                    survivors.append(Proposal(face.frame, proposals[index].log_odds))
-            proposals = survivors
+        settled: list[_Sighting] = []
+        for number, pass_mark in enumerate(_PASS_MARKS, 1):
+            sightings = _without_overlaps(
+                sighting
+                for sighting in self._look(picture, proposals)
+                if sighting.log_odds >= pass_mark and _is_plausible(sighting.face, picture)
+            )
+            proposals = []
+            for sighting in sightings:
+                if number == len(_PASS_MARKS) or (number > 1 and sighting.is_settled):
+                    settled.append(sighting)
+                else:
+                    proposals.append(Proposal(sighting.face.frame, sighting.start.log_odds))
+        faces = (sighting.face for sighting in _without_overlaps(settled))
         wide_enough = (face for face in faces if face.width >= (self.min_face or 0))
         return sorted(wide_enough, key=lambda face: -math.prod(face.box(picture)[2:]))
+
+    def _look(self, picture: Picture, proposals: list[Proposal]) -> list[_Sighting]:
+        if not proposals:
+            return []
+        points, log_odds = self.locator.locate(picture, [frame for frame, _ in proposals])
+        return [
+            _Sighting(start, Face(found), odds + start.log_odds)
+            for start, found, odds in zip(proposals, points, log_odds.tolist(), strict=True)
+        ]
+
+
+def _without_overlaps(sightings: Iterable[_Sighting]) -> list[_Sighting]:
+    kept: list[_Sighting] = []
+    for sighting in sorted(sightings, key=lambda one: -one.log_odds):
+        if not any(_overlap(sighting.face.frame, other.face.frame) for other in kept):
+            kept.append(sighting)
+    return kept
 
 
 def _is_plausible(face: Face, picture: Picture) -> bool:

@@ -1,6 +1,7 @@
 """The entry point. Commands import what they need when they run, so that `--help` is quick."""
 
 import sys
+import warnings
 
 from typer import Typer
 
@@ -45,6 +46,7 @@ app.add_typer(cache, name="cache")
 
 
 def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
     try:
         app()
     except Exception as error:

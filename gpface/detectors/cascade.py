@@ -12,33 +12,39 @@ from gpface.detectors import Proposal
 from gpface.detectors.views import view
 
 _FILE = str(files("cv2") / "data" / "haarcascade_frontalface_alt2.xml")
-_VIEW_SIDE = 112
+_WINDOW = 20
+_SCALE_STEP = 1.25
+# The cascade needs room around a face, and loses it past a tilt of some 15 degrees. Padded and
+# turned views cost too much for the smallest faces, so they begin at this size of the picture.
+_LONGEST_FOR_VIEWS, _MARGIN, _TURNS = 96, 5, (0, -22, 22)
 # A classifier keeps scratch space, so threads cannot share one.
 _per_thread = threading.local()
 
 
 class Cascade:
     name = "cascade"
-    smallest_face = 20
-    search_side = 400
+    smallest_face = _WINDOW
+    search_side = 640
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
-        pixels = grey(pixels)
-        frames = self.hits(pixels)
-        # The cascade needs room around a face, and loses it past a tilt of some 15 degrees.
-        for degrees in (0, -22, 22):
-            shown, placing = view(pixels, _VIEW_SIDE, margin=0.2, degrees=degrees)
-            frames += map(placing.place, self.hits(shown))
+        """Every hit counts, since the locator is the judge of what is a face."""
+        # Our own pyramid: OpenCV's searches its coarse levels four times as densely as we need.
+        pixels, frames = grey(pixels), list[Frame]()
+        longest, shortest = max(pixels.shape), min(pixels.shape)
+        for steps in range(int(math.log(shortest / (_WINDOW - _MARGIN), _SCALE_STEP)) + 1):
+            side = longest / _SCALE_STEP**steps
+            for degrees in _TURNS if side <= _LONGEST_FOR_VIEWS else (0,):
+                shown, placing = view(pixels, side, _MARGIN, degrees)
+                frames += map(placing.place, self.hits(shown, largest=_WINDOW))
         return [
-            Proposal(_mean(group), 1.5 * math.log(len(group)) - 4) for group in _grouped(frames)
+            Proposal(_mean(group), 2 * math.log(len(group)) - 3.5) for group in _grouped(frames)
         ]
 
-    def hits(self, pixels: Pixels) -> list[Frame]:
-        """Every raw hit, ungrouped: the locator is the judge of what is a face."""
+    def hits(self, pixels: Pixels, largest: int = 0) -> list[Frame]:
         if not hasattr(_per_thread, "classifier"):
             _per_thread.classifier = cv2.CascadeClassifier(_FILE)
         boxes = _per_thread.classifier.detectMultiScale(
-            grey(pixels), scaleFactor=1.2, minNeighbors=0
+            grey(pixels), scaleFactor=1.2, minNeighbors=0, maxSize=(largest, largest)
         )
         return [
             Frame(complex(x + side / 2, y + side * 0.59), complex(side))

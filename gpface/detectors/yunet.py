@@ -37,7 +37,7 @@ class YuNet:
     def propose(self, pixels: Pixels) -> list[Proposal]:
         views = [(pixels, Frame(0, 1))]
         if min(pixels.shape[:2]) > _WIDEST_FACE:
-            views.append(view(pixels, _WIDEST_FACE // 2, margin=0))
+            views.append(view(pixels, _WIDEST_FACE // 2))
         return [
             Proposal(placing.place(Frame.fit(found.points)), 25 * (found.score - 0.62))
             for shown, placing in views
@@ -55,6 +55,8 @@ class YuNet:
             face, objectness, boxes, points = (out[0] for out in outputs[4 * index : 4 * index + 4])
             scores = np.sqrt(np.maximum(face * objectness, 0))[:, 0]
             cells = np.flatnonzero(scores >= min_score)
+            if not len(cells):
+                continue
             rows, columns = np.divmod(cells, batch.shape[3] // stride)
             size = np.exp(boxes[cells, 2:]) * stride
             corner = (np.column_stack([columns, rows]) + boxes[cells, :2]) * stride - size / 2

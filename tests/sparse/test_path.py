@@ -114,3 +114,11 @@ def test_an_early_stop_is_reported():
 def test_bad_input_is_named(x, t, priors, message):
     with pytest.raises(ValueError, match=message):
         sparse_path(x, t, priors)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_priors_over_many_orders_of_magnitude_still_reach_the_end(seed):
+    x, t = problem(seed, 150, 100)[0], np.where(np.arange(150) < 9, 1.0, -1)
+    path = sparse_path(x, t, np.arange(1.0, 101) ** -3)
+    assert path.complete
+    assert (t * (x @ path.weights[-1] + path.biases[-1])).min() > 1 - 1e-6

@@ -22,7 +22,7 @@ def render(model: AppearanceModel, parameters: Floats, size: int = 128) -> Pixel
 
     centred = reference - reference.mean()
     reach = max(np.abs(centred.real).max(), np.abs(centred.imag).max())
-    points = shape.view(complex) * np.linalg.norm(centred) * 0.42 * size / reach
+    points = shape.view(complex) * np.linalg.norm(centred) * 0.36 * size / reach
     canvas = Raster(points + size * (0.5 + 0.5j), model.mesh.triangles, size, size)
     source = canvas.warp(reference)
     picture = np.full((size, size), 255, np.uint8)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from functools import cache
 from random import Random
 
 import cv2
@@ -36,6 +37,20 @@ def replace_backdrop(pixels: Pixels, rng: Random, face_radius: float) -> Pixels:
     cv2.ellipse(mask, (size // 2, size // 2), axes, 0, 0, 360, (0,), -1)
     weight = cv2.blur(cv2.dilate(mask, np.ones((2, 2))), (3, 3)).astype(np.float32) / 255
     return cv2.blendLinear(scenery_patch(rng, size), pixels, weight, 1 - weight)
+
+
+def transplant(face: Pixels, surroundings: Pixels, face_radius: float) -> Pixels:
+    """One person's face in another's hair and clothes, with the skin tones matched."""
+    weight = _soft_oval(len(face), face_radius)
+    core = (weight > 0.99).astype(np.uint8)
+    gain = (np.array(cv2.mean(surroundings, core)) + 1) / (np.array(cv2.mean(face, core)) + 1)
+    return cv2.blendLinear(cv2.multiply(face, gain), surroundings, weight, 1 - weight)
+
+
+@cache
+def _soft_oval(size: int, radius: float) -> Pixels:
+    rows, columns = (np.mgrid[:size, :size] + 0.5) / size - 0.5
+    return (5 * (1.1 - np.hypot(rows, columns / 0.75) / radius)).clip(0, 1).astype(np.float32)
 
 
 def turn_head(pixels: Pixels, rng: Random) -> Pixels:

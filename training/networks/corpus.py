@@ -1,7 +1,7 @@
 """The faces of `fairface32` and `portraits`, and the fixed splits of them."""
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +10,9 @@ from joblib import Memory
 
 from gpface.alignment import TEMPLATE, Frame
 from gpface.arrays import Points
+from gpface.detectors import Proposal
 from gpface.detectors.yunet import YuNet
+from gpface.finder import FaceFinder
 from gpface.picture import Picture
 from training.networks.teacher import averaged_points, shift_eyes_as_usual, snap_eyes_to_irises
 
@@ -39,6 +41,8 @@ class Corpus:
     detector_graph: bytes
     cache: Path
     limit: int | None = None
+    # If given, FairFace's crops are framed as the service would frame them, not as they came.
+    finder: FaceFinder | None = None
 
     def rows(self, source: Source, split: Split) -> list[dict[str, str]]:
         table = "labels.csv" if source == "portraits" else "train.csv"
@@ -50,7 +54,7 @@ class Corpus:
         """With `taught`, only faces that have points. Portraits always have them."""
         rows = self.rows(source, split)
         if source == "fairface32" and not taught:
-            return [_face(self.data / source, row, None) for row in rows]
+            return [self._reframed(_face(self.data / source, row, None)) for row in rows]
         rows = rows[:_TAUGHT_FAIRFACE]
         paths = [self.data / source / row["file"] for row in rows]
         teach = _teach_portraits if source == "portraits" else _teach_fairface
@@ -60,6 +64,10 @@ class Corpus:
             for row, points in zip(rows, taught_points, strict=True)
             if points is not None
         ]
+
+    def _reframed(self, face: TrainingFace) -> TrainingFace:
+        found = self.finder and self.finder.refine(face.picture, [Proposal(face.frame, 10)])
+        return replace(face, frame=found[0].frame) if found else face
 
 
 def split_of(source: Source, row_number: int) -> Split:

@@ -28,7 +28,7 @@ def held_out_features(
         found = finder.find(face.picture)
         frame = labelled_face(face.picture, found).frame if found else face.frame
         crops.append(crop(face.picture, frame, recipe.window))
-    crops += [context_view(face, rng) for face in portraits]
+    crops += [context_view(face, rng, portraits) for face in portraits]
     return recipe.encode(crops), np.array([face.female for face in faces + portraits])
 
 

@@ -22,7 +22,7 @@ def optimise(
     steps: int,
     checkpoint: Path,
     *,
-    rate: float = 0.005,
+    rate: float,
     decay: float = 0.1,
 ) -> None:
     """Train `network` in place, going on from `checkpoint` if it exists."""

@@ -12,7 +12,7 @@ from training.networks.towers import context_view
 _SAMPLE = 2000
 _COMPONENTS = 30
 # The standard deviation of all the components together, where each tower's log odds has 1.
-_COMPONENT_WEIGHT = 0.5
+_COMPONENT_WEIGHT = 0.25
 
 
 @torch.no_grad()
@@ -23,9 +23,9 @@ def fit_projection(encoder: ServedEncoder, corpus: Corpus) -> nn.Linear:
     can be trusted and when a face is unlike the training data.
     """
     rng = Random(0)
-    faces = corpus.faces("portraits", "network")[:_SAMPLE]
-    faces += corpus.faces("fairface32", "network")[:_SAMPLE]
-    crops = torch.stack([torch.from_numpy(context_view(face, rng)) for face in faces])
+    portraits = corpus.faces("portraits", "network")[:_SAMPLE]
+    faces = portraits + corpus.faces("fairface32", "network")[:_SAMPLE]
+    crops = torch.stack([torch.from_numpy(context_view(face, rng, portraits)) for face in faces])
     pooled = torch.cat([encoder.eval()(batch) for batch in crops.split(64)]).double()
     centred = pooled - pooled.mean(0)
 

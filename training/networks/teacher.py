@@ -33,7 +33,7 @@ def averaged_points(
         pixels = crop(picture, view, Window(size, size, span))
         for mirrored in (False, True):
             for found in yunet.detect(pixels[:, ::-1] if mirrored else pixels, min_score)[:1]:
-                points: Points = (found.points / size - (0.5 + 0.5j)) * span
+                points = Frame(size * (0.5 + 0.5j), size / span).to_face(found.points)
                 votes.append(
                     view.to_picture(-points.conj()[MIRRORED_ORDER] if mirrored else points)
                 )

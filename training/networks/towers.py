@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from gpface import windows
-from gpface.alignment import crop, grey
+from gpface.alignment import Frame, crop, grey
 from gpface.arrays import Pixels
 from training.networks import augment
 from training.networks.corpus import AGE_BANDS, Corpus, Source, TrainingFace
@@ -29,7 +29,8 @@ BATCH = 256
 _FACELESS = 4
 _AGE_WEIGHT = 0.4
 
-View = Callable[[TrainingFace, Random | None], Pixels]
+# A tower's input for a face: clean without a generator, else augmented, perhaps from the portraits.
+View = Callable[[TrainingFace, Random | None, Sequence[TrainingFace]], Pixels]
 
 
 class Tower(nn.Module):
@@ -57,7 +58,7 @@ def context_tower() -> Tower:
     return Tower(convolution(3, 16, stride=3, size=5), 16, [(32, 1), (64, 1), (128, 1)])
 
 
-def face_view(face: TrainingFace, rng: Random | None) -> Pixels:
+def face_view(face: TrainingFace, rng: Random | None, _: Sequence[TrainingFace]) -> Pixels:
     if rng is None:
         pixels = grey(crop(face.picture, face.frame, windows.INNER_FACE))
     else:
@@ -69,14 +70,21 @@ def face_view(face: TrainingFace, rng: Random | None) -> Pixels:
     return cv2.resize(pixels, (32, 32), interpolation=cv2.INTER_AREA)[..., None]
 
 
-def context_view(face: TrainingFace, rng: Random | None) -> Pixels:
+def context_view(
+    face: TrainingFace, rng: Random | None, portraits: Sequence[TrainingFace]
+) -> Pixels:
     if rng is None:
         return crop(face.picture, face.frame, windows.ENCODER)
-    frame = augment.jitter(face.frame, rng, shift=0.035, zoom=0.07, degrees=6)
-    pixels = crop(face.picture, frame, windows.ENCODER)
+    change = augment.jitter(Frame(0, 1), rng, shift=0.035, zoom=0.07, degrees=6)
+    pixels = crop(face.picture, face.frame.place(change), windows.ENCODER)
     if face.points is None:
         pixels = _roughen(pixels, rng, cut=0.28, chance=0.15)
     else:
+        # Hair and dress give the answer in posed portraits far more often than they do elsewhere.
+        if rng.random() < 0.35:
+            other = rng.choice(portraits)
+            surroundings = crop(other.picture, other.frame.place(change), windows.ENCODER)
+            pixels = augment.transplant(pixels, surroundings, 0.32)
         if rng.random() < 0.7:
             pixels = augment.replace_backdrop(pixels, rng, 0.37)
         pixels = _roughen(augment.turn_head(pixels, rng), rng, cut=0.3, chance=0.45)
@@ -102,7 +110,13 @@ def as_batch(crops: Sequence[Pixels]) -> Tensor:
 
 
 def train_tower(
-    tower: Tower, view: View, corpus: Corpus, portrait_share: float, steps: int, checkpoint: Path
+    tower: Tower,
+    view: View,
+    corpus: Corpus,
+    portrait_share: float,
+    steps: int,
+    checkpoint: Path,
+    rate: float,
 ) -> Tower:
     shares: dict[Source, float] = {"fairface32": 1 - portrait_share, "portraits": portrait_share}
     faces: list[TrainingFace] = []
@@ -113,12 +127,13 @@ def train_tower(
             same = [face for face in found if face.female == female]
             faces += same
             weights += [share / len(same)] * len(same)
+    portraits = [face for face in faces if face.points is not None]
     cumulative = list(accumulate(weights))
     held_out = {source: corpus.faces(source, "validation") for source in shares}
 
     def batch_loss(network: nn.Module, rng: Random) -> Tensor:
         chosen = rng.choices(faces, cum_weights=cumulative, k=BATCH - _FACELESS)
-        crops = [view(face, rng) for face in chosen]
+        crops = [view(face, rng, portraits) for face in chosen]
         size, _, channels = crops[0].shape
         crops += [scenery_patch(rng, size)[..., :channels] for _ in range(_FACELESS)]
         targets = torch.full((BATCH, len(AGE_BANDS)), 0.5)
@@ -131,7 +146,7 @@ def train_tower(
     def validate(network: nn.Module) -> str:
         return "; ".join(f"{name} {_score(network, view, held)}" for name, held in held_out.items())
 
-    optimise(tower, batch_loss, validate, steps, checkpoint)
+    optimise(tower, batch_loss, validate, steps, checkpoint, rate=rate)
     return tower
 
 
@@ -142,7 +157,7 @@ def _targets(faces: Sequence[TrainingFace]) -> Tensor:
 
 
 def _score(network: nn.Module, view: View, faces: Sequence[TrainingFace]) -> str:
-    batches = as_batch([view(face, None) for face in faces]).split(BATCH)
+    batches = as_batch([view(face, None, ()) for face in faces]).split(BATCH)
     odds = torch.cat([(network(batch) + network(batch.flip(3)))[:, 0] / 2 for batch in batches])
     female = _targets(faces)[:, 0]
     log_loss = functional.binary_cross_entropy_with_logits(odds, female)

@@ -114,7 +114,10 @@ class _Walk:
             while (step := steps[slot := int(steps.argmin())]) < theta - _END * self.thetas[0]:
                 if self._pivot(slot):
                     break
-                if self._rate[slot] > 10 * _USABLE * self._scale[slot]:
+                # In exact arithmetic a singular pivot comes only at theta = 0. It can be passed
+                # over if the constraint would be broken by no more than rounding explains.
+                unit = self.thetas[0] / 100 if slot < len(self._used) else 1
+                if (theta - step) * self._rate[slot] > _USABLE * unit:
                     self._advance(step, features, signs, direction)
                     return "the next feature or point is too nearly dependent on the rest"
                 steps[slot] = np.inf

@@ -1,0 +1,110 @@
+"""Training time beside scikit-learn and GPy, with hyperparameters learned, on one thread.
+
+The data are scikit-learn's handwritten digits, odd against even, with shifted copies for size.
+"""
+
+import argparse
+import warnings
+from collections.abc import Callable
+from functools import partial
+
+import GPy
+import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.gaussian_process import GaussianProcessClassifier, kernels
+from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import median_seconds, print_markdown, timed
+from gpface.arrays import Array, Floats
+from gpface.kernel import Kernel
+from training import EPClassifier
+from training.gp.em_ep import Evidence
+from training.gp.hyperparameters import Hyperparameters
+
+# The log evidence, and a function from inputs to the probability of class 1.
+Fitted = tuple[float, Callable[[Floats], Floats]]
+
+_TEST = 297
+# Above this, GPy needs over ten minutes.
+_MOST_FOR_GPY = 1500
+
+
+def digits() -> tuple[Floats, Array]:
+    """The first `_TEST` rows are for testing, and have no copies."""
+    images, labels = load_digits(return_X_y=True)
+    order = np.random.default_rng(0).permutation(len(labels))
+    images, labels = images[order].reshape(-1, 8, 8) / 16, labels[order] % 2
+    copies = [np.roll(images[_TEST:], shift, axis=2) for shift in (-1, 1)]
+    return np.concatenate([images, *copies]).reshape(-1, 64), np.r_[
+        labels, labels[_TEST:], labels[_TEST:]
+    ]
+
+
+def ours(x: Floats, y: Array) -> Fitted:
+    fitted = EPClassifier(max_exact=len(x)).fit(x, y)
+    return fitted.log_evidence_, lambda queries: fitted.predict_proba(queries)[:, 1]
+
+
+def scikit_learn(x: Floats, y: Array) -> Fitted:
+    fitted = GaussianProcessClassifier(1.0 * kernels.RBF(_start_scale(x))).fit(x, y)
+    return fitted.log_marginal_likelihood_value_, lambda queries: fitted.predict_proba(queries)[
+        :, 1
+    ]
+
+
+def gpy(x: Floats, y: Array) -> Fitted:
+    np.random.seed(0)
+    kernel = GPy.kern.RBF(x.shape[1], lengthscale=_start_scale(x)) + GPy.kern.Bias(x.shape[1])
+    model = GPy.models.GPClassification(x, y[:, None], kernel=kernel)
+    for _ in range(3):
+        model.optimize()
+    return float(model.log_likelihood()), lambda queries: model.predict(queries)[0][:, 0]
+
+
+def _start_scale(x: Floats) -> float:
+    """Where ours starts, so that no one has a better guess."""
+    return float(np.sqrt(2 * x.var(0).sum()))
+
+
+def against_others(sizes: list[int]) -> None:
+    x, y = digits()
+    rows = []
+    for size in sizes:
+        row, train, own_time = [f"{size:,}"], slice(_TEST, _TEST + size), 0.0
+        for fit in (ours, scikit_learn, gpy):
+            if fit is gpy and size > _MOST_FOR_GPY:
+                row.append("skipped")
+                continue
+            taken, (evidence, predict) = timed(partial(fit, x[train], y[train]))
+            own_time = own_time or taken
+            loss = log_loss(y[:_TEST], predict(x[:_TEST]))
+            row.append(f"{taken:.2f} s ({taken / own_time:.0f}x), {evidence:.1f}, {loss:.3f}")
+        rows.append(row)
+    print_markdown(
+        ["Points", "gpface: time, log evidence, test log loss", "scikit-learn", "GPy"], rows
+    )
+
+
+def per_feature_step() -> None:
+    x = np.random.default_rng(0).normal(size=(1000, 320))
+    y = np.sign(x[:, :5].sum(1))
+
+    def step(count: int) -> float:
+        kernel = Kernel(1, 1e-4, 1e-3, np.full(count, 1 / 640))
+        space = Hyperparameters(x, kernel, 0, learn_epsilon=False)
+        # The sites carry over, so this is the cheapest step, where the kernel's share is largest.
+        return median_seconds(partial(Evidence(space, y, 200).with_gradient, space.pack(kernel, 0)))
+
+    print(
+        f"A step with 320 length scales costs {step(320) / step(1):.2f}x one with a shared scale."
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=[100, 500, 1500, 4000])
+    warnings.simplefilter("ignore")
+    threadpool_limits(1)
+    against_others(parser.parse_args().sizes)
+    per_feature_step()
