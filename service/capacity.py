@@ -1,4 +1,4 @@
-"""The three bounds on a worker: bytes buffered, jobs waiting, and pixels being decoded."""
+"""The bounds on a worker: bytes buffered, jobs waiting, streams open, and pixels being decoded."""
 
 import asyncio
 import threading
@@ -40,11 +40,10 @@ class ByteBudget:
             self._held -= mine
 
 
-class WorkQueue:
-    """Runs jobs on threads, which leaves the event loop free for probes and uploads."""
+class Places:
+    """A fixed number of places, and a refusal beyond them."""
 
-    def __init__(self, threads: int, size: int) -> None:
-        self._executor = ThreadPoolExecutor(threads, "gpface")
+    def __init__(self, size: int) -> None:
         self._size = size
         self.length = 0
 
@@ -61,6 +60,14 @@ class WorkQueue:
         finally:
             self.length -= 1
 
+
+class WorkQueue(Places):
+    """Runs jobs on threads, which leaves the event loop free for probes and uploads."""
+
+    def __init__(self, threads: int, size: int) -> None:
+        super().__init__(size)
+        self._executor = ThreadPoolExecutor(threads, "gpface")
+
     async def run(self, job: Callable[[], T]) -> T:
         """Call with a place held. Cancelling drops a job that has not begun."""
         return await asyncio.get_running_loop().run_in_executor(self._executor, job)
@@ -72,7 +79,7 @@ class WorkQueue:
 class PixelBudget:
     """Makes large pictures take turns, since decoding needs memory for every pixel."""
 
-    # Pictures up to this size never wait behind a huge one; the threads bound their number.
+    # Pictures up to this size are not counted; the threads already bound their number.
     _SMALL = 2_500_000
 
     def __init__(self, limit: int) -> None:

@@ -12,7 +12,7 @@ from gpface.stopwatch import Stopwatch
 from gpface.threads import use_one_thread_per_picture
 from model_store import ModelStore
 from service import metrics
-from service.capacity import ByteBudget, PixelBudget, WorkQueue
+from service.capacity import ByteBudget, PixelBudget, Places, WorkQueue
 from service.errors import RequestError, problem_of
 from service.questions import A, Question
 from service.registry import Registry
@@ -29,6 +29,8 @@ class Engine:
         # At least two, so that one huge picture does not hold up the rest.
         threads = settings.threads or max(2, cpu_count() // settings.workers)
         self.queue = WorkQueue(threads, settings.queue_size)
+        # A frame that is still arriving is in uvicorn's hands, outside our budget of bytes.
+        self.streams = Places(settings.max_streams)
         self.buffers = ByteBudget(settings.max_buffered_bytes)
         self._pixels = PixelBudget(settings.max_pixels)
 

@@ -101,8 +101,9 @@ async def classify_stream(socket: WebSocket) -> None:
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None
     await engine.admit(options)
-    await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
-    await Stream(socket, engine, options).serve()
+    with engine.streams.place():
+        await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
+        await Stream(socket, engine, options).serve()
 
 
 @router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401))

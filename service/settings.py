@@ -22,6 +22,7 @@ class ServiceSettings(Settings):
     max_batch_files: PositiveInt = 64
     max_batch_bytes: PositiveInt = 100 * 2**20
     max_buffered_bytes: PositiveInt = 256 * 2**20
+    max_streams: PositiveInt = 32
     queue_size: PositiveInt = 64
     idle_seconds: PositiveFloat = 10
     upload_seconds: PositiveFloat = 120

@@ -62,3 +62,9 @@ def test_a_request_id_is_echoed_only_if_it_is_plain(client):
 
     assert answered("trace-1") == "trace-1"
     assert answered('"<b>').isalnum()
+
+
+def test_streams_beyond_the_limit_are_refused(start):
+    client = start(max_streams=1)
+    with client.websocket_connect("/classify/stream"):
+        assert stream_status(client) == 503

@@ -121,4 +121,4 @@ def _from_table(table: Path) -> Iterator[Photo]:
 
 
 def _normal(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.split()))
+    return unicodedata.normalize("NFKC", " ".join(label.split()))

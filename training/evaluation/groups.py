@@ -13,7 +13,7 @@ from training.evaluation.measures import Rate
 
 # A column with more values than this names individuals, not groups.
 MAX_GROUPS = 30
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?")
 _BLANK = "(blank)"
 
 
