@@ -78,11 +78,14 @@ class Trial:
             "Sure but wrong": (sure * (1 - right)).sum() / len(answers),
         }
 
-    def labels_changed_by_a_mirror(self) -> int:
+    def changed_by_a_mirror(self) -> list[float]:
+        """The probability of each answer whose label changes."""
         mirrored = (
             (self._central_face(ImageOps.mirror(image)), face) for image, face, _ in self._faces
         )
-        return sum(other is None or other.label != face.label for other, face in mirrored)
+        return [
+            face.probability for other, face in mirrored if not other or other.label != face.label
+        ]
 
     def _central_face(self, image: Image.Image) -> FaceResult | None:
         image.save(buffer := io.BytesIO(), "BMP")
@@ -103,7 +106,7 @@ def main(data: Path) -> None:
         [name, *(f"{100 * share:.1f}" for share in row.values())] for name, row in results.items()
     ]
     print_markdown(["Face", *results["untouched"]], rows)
-    print(f"Labels changed by a mirror: {trial.labels_changed_by_a_mirror()}")
+    print(f"Probabilities of the labels that a mirror changes: {trial.changed_by_a_mirror()}")
 
 
 if __name__ == "__main__":

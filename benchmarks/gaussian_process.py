@@ -79,7 +79,7 @@ def against_others(sizes: list[int]) -> None:
             taken, (evidence, predict) = timed(partial(fit, x[train], y[train]))
             own_time = own_time or taken
             loss = log_loss(y[:_TEST], predict(x[:_TEST]))
-            row.append(f"{taken:.2f} s ({taken / own_time:.0f}x), {evidence:.1f}, {loss:.3f}")
+            row.append(f"{taken:.2f} s ({taken / own_time:.1f}x), {evidence:.1f}, {loss:.3f}")
         rows.append(row)
     print_markdown(
         ["Points", "gpface: time, log evidence, test log loss", "scikit-learn", "GPy"], rows

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 
 GPFACE = [sys.executable, "-m", "gpface_cli"]
 RIVAL = [os.environ.get("RIVAL_PYTHON", ".venv/rival/bin/python"), "-m", "benchmarks.rival"]
+# As gpface does for itself, so that the rival's onnxruntime sends nothing either.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 CORES = sorted(os.sched_getaffinity(0))
 
 

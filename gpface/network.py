@@ -1,10 +1,14 @@
 """Runs an ONNX network on the calling thread."""
 
+import os
 from functools import lru_cache
 
-import onnxruntime
-
 from gpface.arrays import Array
+
+# Else onnxruntime reports its use to its maker and keeps a device id. It reads this as it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
 
 
 class Network:

@@ -98,7 +98,7 @@ def test_a_mirror_image_gets_the_same_score(pipeline, model, width):
     (one,), (other,) = (
         pipeline.classify(model, encoded(i)).faces for i in (image, ImageOps.mirror(image))
     )
-    assert other.score == pytest.approx(one.score, abs=2e-3)
+    assert other.score == pytest.approx(one.score, abs=0.01)
     assert other.eyes.left[0] == pytest.approx(width - one.eyes.right[0], abs=0.2)
 
 

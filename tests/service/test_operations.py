@@ -13,7 +13,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from model_store import ModelStore
-from tests.pictures import MAN, WOMAN, couple
+from tests.pictures import MAN, WOMAN, WOMAN_PATH, couple
 from tests.running import COMMAND, gpface, serving, wait_until
 
 
@@ -153,6 +153,16 @@ def test_serving_refuses_to_start_without_the_detector_it_was_told_to_use(monkey
     )
     assert ended.returncode == 1
     assert "missing.onnx" in ended.stderr and "Traceback" not in ended.stderr
+
+
+def test_classifying_leaves_nothing_in_the_home_folder(tmp_path):
+    """onnxruntime's telemetry, unless it is turned off, keeps a device id there."""
+    subprocess.run(
+        [*COMMAND, "classify", WOMAN_PATH],
+        env={"HOME": str(tmp_path), "GPFACE_DETECTOR": "cascade"},
+        check=True,
+    )
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

@@ -122,3 +122,13 @@ def test_priors_over_many_orders_of_magnitude_still_reach_the_end(seed):
     path = sparse_path(x, t, np.arange(1.0, 101) ** -3)
     assert path.complete
     assert (t * (x @ path.weights[-1] + path.biases[-1])).min() > 1 - 1e-6
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_many_correlated_features_like_pixels(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(70, 1500)).cumsum(1)
+    x, t = (x - x.mean(0)) / x.std(0), rng.choice([-1.0, 1], 70)
+    path = sparse_path(x, t)
+    assert path.complete
+    assert (t * (x @ path.weights[-1] + path.biases[-1])).min() > 1 - 1e-6

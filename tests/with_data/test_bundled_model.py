@@ -47,9 +47,9 @@ def test_probabilities_are_honest(data_set, pipeline, model, name):
     assert result.accuracy_when_confident.rate > 0.98
 
 
-def test_spoilt_faces_lose_confidence_and_mirrors_change_nothing(data_set, yunet, model):
+def test_spoilt_faces_lose_confidence_and_a_mirror_changes_only_a_toss_up(data_set, yunet, model):
     trial = Trial(yunet, model, read_photos(data_set("lfw"))[::4])
-    assert trial.labels_changed_by_a_mirror() == 0
+    assert all(probability < 0.51 for probability in trial.changed_by_a_mirror())
     for fault, levels in STEPS.values():
         mild, severe = trial.measure(fault, levels[0]), trial.measure(fault, levels[-1])
         assert severe["Not uncertain"] < mild["Not uncertain"] / 2

@@ -1,5 +1,6 @@
 """Learning the hyperparameters: EM-EP (section IV.B of Kim et al.), plain and accelerated."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,6 +17,9 @@ from training.gp.sites import Sites
 
 # The evidence is stationary in the sites, so a search needs far less of EP than the final answer.
 SEARCH_TOLERANCE = 1e-2
+# A gain in log evidence, for each point, that is too small to go on for.
+_NOISE = 1e-4
+_MOST_IDLE_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -77,27 +81,34 @@ def accelerated(evidence: Evidence, start: Floats, max_iter: int, tol: float) ->
     """L-BFGS on the M-step's gradient, which at an EP fixed point is the evidence's own."""
     count = len(evidence.sites.tau)
     best_vector, best_value, best_sites = start, -np.inf, evidence.sites
+    idle = steps = 0
     # L-BFGS-B first steps by the gradient itself; this keeps that step near one log unit.
     scale = np.sqrt(count)
 
     def loss(vector: Floats) -> tuple[float, Floats]:
-        nonlocal best_vector, best_value, best_sites
+        nonlocal best_vector, best_value, best_sites, idle, steps
         evidence.sites = best_sites
         found = evidence.with_gradient(vector)
         if found is None:
             # Worse than guessing every label, so the line search backs away.
             return count / scale, np.zeros_like(vector)
         value, gradient = found
-        if value > best_value:
+        gain, steps = value - best_value, steps + 1
+        if gain > 0:
             best_vector, best_value, best_sites = vector.copy(), value, evidence.sites
+        # Near the top, EP's tolerance hides the gains, and the line search would chase noise.
+        idle = idle + 1 if abs(gain) < _NOISE * count else 0
+        if idle == _MOST_IDLE_STEPS:
+            raise StopIteration
         return -value / scale, -gradient / scale
 
     options = {"maxiter": max_iter, "ftol": tol, "gtol": 10 * tol / scale, "maxls": 8}
     bounds = evidence.space.bounds
-    result = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    # Status 2 is a line search that could gain nothing more at EP's tolerance.
-    converged = result.status != 1 and np.isfinite(best_value)
-    return Learned(*evidence.space.unpack(best_vector), best_sites, result.nit, bool(converged))
+    converged = True
+    with suppress(StopIteration):
+        result = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        converged = result.status != 1 and bool(np.isfinite(best_value))
+    return Learned(*evidence.space.unpack(best_vector), best_sites, steps, converged)
 
 
 def plain(evidence: Evidence, start: Floats, max_iter: int, tol: float) -> Learned:

@@ -44,7 +44,7 @@ class ActiveSet:
         # The squared residual is the Schur complement, without the cancellation of its usual form.
         residual = column - self.outputs(fit) * self.inside
         pivot = residual @ residual
-        if pivot <= _SINGULAR * (column @ column) or size == len(self._signs):
+        if pivot <= _SINGULAR * (column @ column) or size >= self.inside.sum():
             return False
         grown = np.zeros((size + 1, size + 1), order="F")
         grown[:size, :size] = self._inverse
@@ -68,7 +68,7 @@ class ActiveSet:
         row = self._packed[: self.size, point]
         change, solved = 1 - 2 * self.inside[point], self._inverse @ row
         pivot = 1 + change * (row @ solved)
-        if pivot <= _SINGULAR:
+        if change < 0 and (pivot <= 100 * _SINGULAR or self.size >= self.inside.sum()):
             return False
         self._update(-change / pivot, solved)
         self.inside[point] += change
