@@ -35,6 +35,10 @@ def evaluate(
     with progress("Classifying", len(photos)) as advance:
         result = evaluation.evaluate(loaded, photos, Pipeline(settings), min_probability, advance)
 
+    if report:
+        from training.evaluation.report import html_report
+
+        report.write_text(html_report(result), encoding="utf-8", errors="replace")
     if as_json:
         print(json.dumps(asdict(result), indent=1))
     else:
@@ -43,7 +47,3 @@ def evaluate(
             print_table(**vars(tables.group_table(result, column)))
         for note in tables.notes(result):
             say(note)
-    if report:
-        from training.evaluation.report import html_report
-
-        report.write_text(html_report(result), encoding="utf-8", errors="replace")
