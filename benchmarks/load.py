@@ -25,8 +25,8 @@ from model_store import ModelStore
 _SECONDS = 6
 _SOAK_REQUESTS = 20_000
 _LIBRARIES = (
-    "import cv2, fastapi, joblib, numpy, onnx, onnxruntime, pi_heif, PIL.Image, prometheus_client,"
-    "pydantic_settings, scipy.special, typer, uvicorn"
+    "import cv2, fastapi, joblib, numpy, onnxruntime, pi_heif, PIL.Image, prometheus_client,"
+    "pydantic_settings, typer, uvicorn"
 )
 
 

@@ -66,13 +66,14 @@ class _LargeJpeg(Picture):
 
     def __init__(self, data: bytes, header: Image.Image) -> None:
         self._data, self._orientation, self._levels = data, _orientation(header), {}
+        self._unread = [header]
         self.width, self.height = header.size[::-1] if self._orientation > 4 else header.size
 
     def _make_level(self, halvings: int) -> Pixels:
         if halvings > _JPEG_HALVINGS or any(level < halvings for level in self._levels):
             return super()._make_level(halvings)
         with _explained(self._data):
-            image = _open(self._data)
+            image = self._unread.pop() if self._unread else _open(self._data)
             wanted = (max(1, image.width >> halvings), max(1, image.height >> halvings))
             _, extent = image.draft("RGB", wanted) or (None, None)
             # A size that does not divide evenly leaves part of a pixel over at the far edges.

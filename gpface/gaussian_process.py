@@ -1,15 +1,17 @@
 """Prediction with a trained Gaussian process classifier."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
 from gpface.arrays import Floats
 from gpface.kernel import Kernel
 
 _ROWS_AT_ONCE = 1024
+# Not SciPy's: importing it would cost each serving worker a tenth of its memory.
+_erfc = np.vectorize(math.erfc, otypes=[float])
 
 
 class Prediction(NamedTuple):
@@ -53,5 +55,6 @@ class GaussianProcess:
             explained[rows] = np.square(covariance @ self.variance_factor.T) @ self.variance_signs
         # The latent noise is never explained, whatever rounding says.
         variance = np.maximum(self.kernel.prior_variance - explained, self.kernel.v2)
-        probability = self.epsilon + (1 - 2 * self.epsilon) * ndtr(score / np.sqrt(variance))
+        positive = _erfc(-score / np.sqrt(2 * variance)) / 2
+        probability = self.epsilon + (1 - 2 * self.epsilon) * positive
         return Prediction(score, variance, probability)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scipy.special import expit
+import numpy as np
 
 from gpface.arrays import Floats
 from gpface.gaussian_process import Prediction
@@ -18,7 +18,7 @@ class SparseClassifier:
 
     def predict(self, features: Floats) -> Prediction:
         score = features @ self.weights + self.bias
-        return Prediction(score, None, expit(self.slope * score))
+        return Prediction(score, None, (1 + np.tanh(self.slope * score / 2)) / 2)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
+# Reusing memory between runs halves their time, but an unusually large run must not pin its own.
+_LARGE_INPUT = 2_000_000
+_GIVE_MEMORY_BACK = onnxruntime.RunOptions()
+_GIVE_MEMORY_BACK.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+
 
 class Network:
     def __init__(self, graph: bytes) -> None:
@@ -17,15 +22,15 @@ class Network:
         options = onnxruntime.SessionOptions()
         # Parallelism comes from requests and workers; a pool here would fight them.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # The arena never shrinks, so one large picture would pin its memory for good.
-        options.enable_cpu_mem_arena = False
+        # A plan is kept for every input shape, and pictures come in endless shapes.
         options.enable_mem_pattern = False
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._input_name = self._session.get_inputs()[0].name
 
     def __call__(self, batch: Array, outputs: list[str] | None = None) -> list[Array]:
-        return list(self._session.run(outputs, {self._input_name: batch}))
+        options = _GIVE_MEMORY_BACK if batch.size > _LARGE_INPUT else None
+        return list(self._session.run(outputs, {self._input_name: batch}, options))
 
     def __reduce__(self) -> tuple[object, tuple[bytes]]:
         """Sessions cannot be pickled, so a worker process builds its own, once."""

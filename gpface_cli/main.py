@@ -21,8 +21,10 @@ from gpface_cli.train import cache, enrol, train
 _EXTRA_WITH = {
     "sklearn": "train",
     "matplotlib": "train",
+    "scipy": "train",
     "psutil": "train",
     "distributed": "cluster",
+    "onnx": "networks",
     "torch": "networks",
 }
 

@@ -1,6 +1,7 @@
 """Puts the ASGI application together."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -29,6 +30,8 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # What is loaded by now lives for good; a collector that walks it stalls requests.
+        gc.freeze()
         following = asyncio.create_task(engine.registry.follow_store())
         yield
         following.cancel()

@@ -1,6 +1,8 @@
-"""The parts of the OpenAPI description that FastAPI cannot infer, as we read bodies ourselves."""
+"""The parts of the OpenAPI description that FastAPI cannot infer, as we read requests ourselves."""
 
 from typing import Any
+
+from pydantic import BaseModel
 
 from gpface.results import Problem
 from service.errors import PROBLEM_JSON
@@ -29,13 +31,19 @@ def _form(field: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"multipart/form-data": {"schema": form}}
 
 
-def _body(content: dict[str, Any]) -> dict[str, Any]:
-    return {"requestBody": {"required": True, "content": content}}
+def _operation(options: type[BaseModel], content: dict[str, Any]) -> dict[str, Any]:
+    parameters = [
+        {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+        for name, schema in options.model_json_schema()["properties"].items()
+    ]
+    return {"parameters": parameters, "requestBody": {"required": True, "content": content}}
 
 
-ONE_PICTURE = _body(
-    _form("file", _BINARY)
-    | {"application/octet-stream": {"schema": _BINARY}}
-    | {"application/json": {"schema": JsonUpload.model_json_schema()}}
-)
-MANY_PICTURES = _body(_form("files", {"type": "array", "items": _BINARY, "minItems": 1}))
+def one_picture(options: type[BaseModel]) -> dict[str, Any]:
+    raw = {"application/octet-stream": {"schema": _BINARY}}
+    as_json = {"application/json": {"schema": JsonUpload.model_json_schema()}}
+    return _operation(options, _form("file", _BINARY) | raw | as_json)
+
+
+def many_pictures(options: type[BaseModel]) -> dict[str, Any]:
+    return _operation(options, _form("files", {"type": "array", "items": _BINARY, "minItems": 1}))

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from fastapi import APIRouter, Query, Request, Response, Security, WebSocket
+from fastapi import APIRouter, Request, Response, Security, WebSocket
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -19,6 +19,7 @@ from service.stream import Stream
 from service.uploads import Upload, client_gone
 
 T = TypeVar("T")
+Options = TypeVar("Options", bound=BaseModel)
 SUBPROTOCOL = "gpface"
 
 
@@ -35,6 +36,14 @@ def _engine(connection: HTTPConnection) -> Engine:
     return engine
 
 
+def _options(kind: type[Options], connection: HTTPConnection) -> Options:
+    """By hand, because FastAPI's reading of a query model is a sixth of a request's overhead."""
+    try:
+        return kind.model_validate(dict(connection.query_params))
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
 class _ApiKey(HTTPBearer):
     async def __call__(self, request: HTTPConnection) -> None:
         access.check_key(request, _engine(request).settings)
@@ -48,26 +57,22 @@ _GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_A
     "/classify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
-    openapi_extra=openapi.ONE_PICTURE,
+    openapi_extra=openapi.one_picture(ClassifyOptions),
 )
-async def classify(
-    request: Request, options: Annotated[ClassifyOptions, Query()]
-) -> Classification:
+async def classify(request: Request) -> Classification:
     """Find each face, and estimate how it appears. The picture is not kept."""
-    return await _answer_upload(request, options)
+    return await _answer_upload(request, _options(ClassifyOptions, request))
 
 
 @router.post(
     "/classify/batch",
     dependencies=_GUARDED,
     responses=openapi.problems(400, 401, 404, 408, 413, 422, 503),
-    openapi_extra=openapi.MANY_PICTURES,
+    openapi_extra=openapi.many_pictures(ClassifyOptions),
 )
-async def classify_batch(
-    request: Request, options: Annotated[ClassifyOptions, Query()]
-) -> BatchResults:
+async def classify_batch(request: Request) -> BatchResults:
     """A result or an error for each picture, in order."""
-    engine = _engine(request)
+    engine, options = _engine(request), _options(ClassifyOptions, request)
     model = await engine.admit(options)
     with engine.buffers.account() as take_bytes:
         pictures = await Upload(request, engine.settings, take_bytes).batch()
@@ -79,16 +84,14 @@ async def classify_batch(
     "/identify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
-    openapi_extra=openapi.ONE_PICTURE,
+    openapi_extra=openapi.one_picture(IdentifyOptions),
 )
-async def identify(
-    request: Request, options: Annotated[IdentifyOptions, Query()]
-) -> Identification:
+async def identify(request: Request) -> Identification:
     """Match faces to people whom the operator has enrolled. 404 until someone is.
 
     Enrolment needs each person's consent. This is not fit for access control.
     """
-    return await _answer_upload(request, options)
+    return await _answer_upload(request, _options(IdentifyOptions, request))
 
 
 @router.websocket("/classify/stream")
@@ -96,10 +99,7 @@ async def classify_stream(socket: WebSocket) -> None:
     engine = _engine(socket)
     access.check_origin(socket, engine.settings)
     access.check_key(socket, engine.settings)
-    try:
-        options = StreamOptions.model_validate(dict(socket.query_params))
-    except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
+    options = _options(StreamOptions, socket)
     await engine.admit(options)
     with engine.streams.place():
         await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)

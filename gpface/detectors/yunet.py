@@ -1,10 +1,10 @@
 """The YuNet detector (Wu, Peng and Yu, 2023) on onnxruntime."""
 
+import re
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import onnx
 
 from gpface.alignment import Frame
 from gpface.arrays import Floats, Pixels, Points
@@ -15,6 +15,7 @@ from gpface.network import Network
 _MIN_SCORE = 0.3
 # YuNet was trained on faces up to about this size; larger ones need a shrunk view.
 _WIDEST_FACE = 256
+_DIMENSION_OF_640 = b"\x0a\x03\x08\x80\x05"
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{head}_{stride}" for stride in _STRIDES for head in ("cls", "obj", "bbox", "kps")]
 
@@ -69,11 +70,14 @@ class YuNet:
 
 
 def _accept_any_size(graph: bytes) -> bytes:
-    """The file declares 640 x 640, but the network is fully convolutional."""
-    model = onnx.load_model_from_string(graph)
-    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
-    height.dim_param, width.dim_param = "height", "width"
-    for output in model.graph.output:
-        output.type.tensor_type.shape.dim[1].dim_param = f"cells_{output.name}"
-    del model.graph.value_info[:]
-    return bytes(model.SerializeToString())
+    """The file declares 640 x 640, but the network is fully convolutional.
+
+    Importing `onnx` to edit it would take a third of start-up. The file is pinned by its hash, so
+    the bytes are edited instead: from the input's height on, it holds only declared shapes, and
+    each fixed dimension becomes an unknown one of the same length.
+    """
+    start = graph.index(_DIMENSION_OF_640)
+    shapes = re.sub(
+        rb"\x0a\x03\x08[\x80-\xff].", b"\x0a\x03\x1a\x01?", graph[start:], flags=re.DOTALL
+    )
+    return graph[:start] + re.sub(rb"\x0a\x02\x08.", b"\x0a\x02\x1a\x00", shapes, flags=re.DOTALL)
