@@ -93,7 +93,12 @@ class ModelStore:
         with _staging(self.root / name) as staging:
             for file_name, content in files.items():
                 _write_durably(staging / file_name, content)
-            staging.rename(self.root / name / version)
+            try:
+                staging.rename(self.root / name / version)
+            except OSError:
+                # A version is named by its content, so another run may have just stored this one.
+                if version not in self.versions(name):
+                    raise
         return version
 
     def promote(self, name: str, version: str) -> None:
