@@ -56,7 +56,7 @@ class PixelRecipe(Recipe):
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
         crops = np.array([self._crop(picture, face).ravel() for face in faces])
         centred = crops - crops.mean(1, keepdims=True)
-        return np.asarray(centred / (centred.std(1, keepdims=True) + 1))
+        return centred / (centred.std(1, keepdims=True) + 1)
 
     def _crop(self, picture: Picture, face: Face) -> Pixels:
         """Cut large and then shrunk, so that so few pixels do not alias."""

@@ -61,7 +61,7 @@ class Raster:
 
     def warp(self, points: Points) -> Points:
         """Where each covered pixel goes when the shape's points move to `points`."""
-        return np.asarray((self._weights * points[self._corners]).sum(0))
+        return (self._weights * points[self._corners]).sum(0)
 
     def sample(self, source: Array, x: Floats, y: Floats) -> Floats:
         """Bilinear samples of `source`, at one position for each covered pixel."""
@@ -74,8 +74,8 @@ class Raster:
 def align(shapes: Points, reference: Points) -> Points:
     """Procrustes, onto a centred reference of unit size and into its tangent plane."""
     centred = shapes - shapes.mean(-1, keepdims=True)
-    return np.asarray(centred / (centred @ reference.conj())[..., None])
+    return centred / (centred @ reference.conj())[..., None]
 
 
 def _cross(first: Points, second: Points) -> Floats:
-    return np.asarray(first.real * second.imag - first.imag * second.real)
+    return first.real * second.imag - first.imag * second.real

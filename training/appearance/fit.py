@@ -19,7 +19,7 @@ def mean_shape(shapes: Points) -> Points:
     # In the plane the iteration has a closed form: this matrix's leading eigenvector.
     mean = np.linalg.eigh(centred.T @ centred.conj())[1][:, -1]
     roll = (centred @ mean.conj()).sum()
-    return np.asarray(mean * roll / abs(roll))
+    return mean * roll / abs(roll)
 
 
 def fit_mesh(shapes: Points, pixels: int = PATCH_PIXELS) -> Mesh:

@@ -23,7 +23,7 @@ class TunedSvm:
     machine: SVC
 
     def predict(self, x: Floats) -> Array:
-        return np.asarray(self.machine.predict(self.kernel(x, self.inputs)))
+        return self.machine.predict(self.kernel(x, self.inputs))
 
 
 def tune_svm(x: Floats, t: Floats, people: Array, kernel: Kernel | None = None) -> TunedSvm:

@@ -27,7 +27,7 @@ class FeatureCache:
 
     def get(self, digest: str) -> Floats | None:
         with suppress(OSError, ValueError, EOFError):
-            return np.asarray(np.load(self._folder / f"{digest}.npy"))
+            return np.load(self._folder / f"{digest}.npy")
         return None
 
     def put(self, digest: str, features: Floats) -> None:

@@ -148,7 +148,7 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: ArrayLike) -> Array:
         positive = self.predict_latent(X).score > 0
-        return np.asarray(self.classes_[positive.astype(int)])
+        return self.classes_[positive.astype(int)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -47,8 +47,7 @@ class ServedEncoder(nn.Module):
         )
         pooled = torch.cat([self.face.pooled(inner), self.context.pooled(pixels)], 1)
         width = self.face.head.in_features + self.context.head.in_features
-        features: Tensor = self.projection(pooled.reshape(2, -1, width).mean(0))
-        return features
+        return self.projection(pooled.reshape(2, -1, width).mean(0))
 
 
 def locator_graph(network: LocatorNetwork) -> bytes:

@@ -20,8 +20,7 @@ class Residual(nn.Module):
         self.branch = nn.Sequential(*(convolution(channels, channels) for _ in range(depth)))
 
     def forward(self, maps: Tensor) -> Tensor:
-        summed: Tensor = maps + self.branch(maps)
-        return summed
+        return maps + self.branch(maps)
 
 
 def stages(channels: int, plan: Sequence[tuple[int, int]]) -> nn.Sequential:

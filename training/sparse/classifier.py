@@ -98,12 +98,10 @@ class SparsePathClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def predict(self, X: ArrayLike) -> Array:
         scores = self.decision_function(X)
-        return np.asarray(
-            self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
-        )
+        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
     def _columns(self, x: Floats) -> Floats:
-        return np.asarray(rbf_kernel(x, self.centres_, self.gamma_)) if self.kernel else x
+        return rbf_kernel(x, self.centres_, self.gamma_) if self.kernel else x
 
     def _priors(self, x: Floats, indices: Array) -> Floats:
         if not isinstance(self.prior, str):
@@ -116,8 +114,7 @@ class SparsePathClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             eigenvalues = means[indices].var(0) / (within + 1e-6 * self.scaler_.scale_**2)
         else:
             raise ValueError(f"prior is 'pca', 'lda' or an array, not {self.prior!r}.")
-        priors: Floats = (eigenvalues / (eigenvalues.max() or 1)) ** self.power
-        return priors
+        return (eigenvalues / (eigenvalues.max() or 1)) ** self.power
 
     def _choose_theta(self, path: SparsePath, x: Floats, t: Floats, priors: Floats) -> float:
         if self.theta == "highest" or self.theta == "lowest":
