@@ -87,7 +87,10 @@ def _open(data: bytes) -> Image.Image:
 
 
 def _orientation(image: Image.Image) -> int:
-    tag = image.getexif().get(ExifTags.Base.Orientation)
+    try:
+        tag = image.getexif().get(ExifTags.Base.Orientation)
+    except SyntaxError:  # damaged metadata beside sound pixels, which viewers show as stored
+        return 1
     return int(tag) if tag in _UPRIGHT else 1
 
 

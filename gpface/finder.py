@@ -17,7 +17,6 @@ from gpface.picture import Picture
 _BOX_CENTRE, _BOX_WIDTH, _BOX_HEIGHT = -0.07j, 0.79, 1.08
 # Thumbnails are enlarged to this, and nothing is searched above the other, whatever `min_face` is.
 _SHORTEST_SEARCH, _LONGEST_SEARCH = 64, 2560
-_USUAL_SCALE = 0.4
 _MOST_PROPOSALS = 2048
 # The least log odds with which a face survives each pass of the locator.
 _PASS_MARKS = (-4.0, -2.0, 0.0)
@@ -75,8 +74,8 @@ class FaceFinder:
         if self.min_face:
             scale = self.detector.smallest_face / self.min_face
         else:
-            scale = min(_USUAL_SCALE, self.detector.search_side / longer)
-        scale = max(scale, min(_SHORTEST_SEARCH / shorter, self.detector.search_side / longer))
+            scale = self.detector.usual_scale(longer)
+        scale = max(scale, _SHORTEST_SEARCH / shorter)
         scale = min(scale, _LONGEST_SEARCH / longer)
         size = max(1, round(picture.width * scale)), max(1, round(picture.height * scale))
         return cv2.resize(picture.level(max(0, math.floor(0.05 - math.log2(scale)))), size)

@@ -14,8 +14,10 @@ class Proposal(NamedTuple):
 
 class Detector(Protocol):
     name: str
-    # The narrowest face that it finds, and the longest side that it searches by default, in pixels.
+    # The narrowest face that it finds, in pixels.
     smallest_face: int
-    search_side: int
+
+    def usual_scale(self, longer_side: int) -> float:
+        """How far a picture is shrunk for the search, unless a smallest face is set."""
 
     def propose(self, pixels: Pixels) -> list[Proposal]: ...

@@ -24,7 +24,10 @@ _per_thread = threading.local()
 class Cascade:
     name = "cascade"
     smallest_face = _WINDOW
-    search_side = 640
+
+    def usual_scale(self, longer_side: int) -> float:
+        # Its window is large, so a picture under 640 pixels is shrunk less, at no greater cost.
+        return min(max(0.4, 256 / longer_side), 0.55, 640 / longer_side)
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
         """Every hit counts, since the locator is the judge of what is a face."""

@@ -30,10 +30,12 @@ class Detection:
 class YuNet:
     name = "yunet"
     smallest_face = 12
-    search_side = 768
 
     def __init__(self, graph: bytes) -> None:
         self._network = Network(_accept_any_size(graph))
+
+    def usual_scale(self, longer_side: int) -> float:
+        return min(0.4, 768 / longer_side)
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
         views = [(pixels, Frame(0, 1))]

@@ -21,6 +21,7 @@ FORMS = {
     "grey JPEG": encoded(FACE.convert("L"), "JPEG", quality=92),
     "MPO": encoded(FACE, "MPO", save_all=True, append_images=[FACE.rotate(180)]),
     "palette PNG": encoded(FACE.quantize()),
+    "PNG with damaged EXIF": encoded(FACE, exif=b"Exif\0\0junkjunk"),
     "alpha PNG": encoded(FACE.convert("RGBA")),
     "grey alpha PNG": encoded(FACE.convert("LA")),
     "16-bit PNG": encoded(SIXTEEN_BITS),
