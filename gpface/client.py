@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 from random import uniform
-from typing import Any, Self, TypedDict, TypeVar, Unpack
+from typing import Any, Generic, Self, TypedDict, TypeVar, Unpack
 
 import httpx
 from pydantic import BaseModel, ValidationError
@@ -25,6 +25,7 @@ from gpface.results import (
 # A picture file's content, or the path of one on this machine.
 Image = bytes | Path | str
 Body = TypeVar("Body", bound=BaseModel)
+Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 _LONGEST_WAIT = 30
@@ -44,7 +45,9 @@ class ServiceError(GpfaceError):
         self.problem, self.code = problem, problem.code
 
 
-class Client:
+class _Connection(Generic[Http]):
+    _open: type[Http]
+
     def __init__(
         self,
         url: str = DEFAULT_URL,
@@ -53,8 +56,13 @@ class Client:
         timeout: float = 30,
         retries: int = 3,
     ) -> None:
-        self._http = httpx.Client(base_url=url, headers=_headers(api_key), timeout=timeout)
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._http: Http = self._open(base_url=url, headers=headers, timeout=timeout)
         self._retries = retries
+
+
+class Client(_Connection[httpx.Client]):
+    _open = httpx.Client
 
     def classify(self, image: Image, **query: Unpack[Query]) -> Classification:
         return self._send(Classification, _single(image, query))
@@ -88,17 +96,8 @@ class Client:
         return _parse(kind, response)
 
 
-class AsyncClient:
-    def __init__(
-        self,
-        url: str = DEFAULT_URL,
-        *,
-        api_key: str | None = None,
-        timeout: float = 30,
-        retries: int = 3,
-    ) -> None:
-        self._http = httpx.AsyncClient(base_url=url, headers=_headers(api_key), timeout=timeout)
-        self._retries = retries
+class AsyncClient(_Connection[httpx.AsyncClient]):
+    _open = httpx.AsyncClient
 
     async def classify(self, image: Image, **query: Unpack[Query]) -> Classification:
         return await self._send(Classification, _single(image, query))
@@ -133,10 +132,6 @@ class AsyncClient:
 
 
 _MODELS = {"method": "GET", "url": "models"}
-
-
-def _headers(api_key: str | None) -> dict[str, str]:
-    return {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
 
 def _content(image: Image) -> bytes:
