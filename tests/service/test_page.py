@@ -24,6 +24,8 @@ def page(server, tmp_path):
     with chromium_page(*flags, f"--use-file-for-fake-video-capture={camera}") as page:
         requested = []
         page.on("request", lambda request: requested.append(request.url))
+        # Interception starts some time after the first listener, and a key press can beat it.
+        page.on("filechooser", lambda _: None)
         page.goto(server.url)
         expect(page.get_by_role("status")).to_contain_text("needs an API key")
         page.get_by_label("API key").fill(KEY)
