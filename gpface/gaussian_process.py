@@ -19,6 +19,11 @@ class Prediction(NamedTuple):
     variance: Floats | None
     positive_probability: Floats
 
+    @property
+    def label_probability(self) -> Floats:
+        """Of the label that the score's sign gives."""
+        return np.maximum(self.positive_probability, 1 - self.positive_probability)
+
 
 @dataclass(frozen=True)
 class GaussianProcess:

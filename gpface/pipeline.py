@@ -60,8 +60,8 @@ class Pipeline:
         about, places, features = self._analyse(model, image, max_faces, stopwatch)
         faces = []
         if places:
-            score, variance, positive = classifier.predict(features)
-            probability = np.maximum(positive, 1 - positive).tolist()
+            score, variance, _ = prediction = classifier.predict(features)
+            probability = prediction.label_probability.tolist()
             faces = [
                 FaceResult(
                     **place,

@@ -23,30 +23,37 @@ def _open(store: options.Store) -> "ModelStore":
 @models.command("list")
 def list_models(store: options.Store = None) -> None:
     """Every version of every model, oldest first. A star marks the active one."""
+    stored = _open(store)
+    rows = [row for name in stored.names() for row in _version_rows(stored, name)]
+    print_table("", ["Model", "Version", "Created (UTC)", "Features", "Classes"], rows)
+
+
+def _version_rows(stored: "ModelStore", name: str) -> list[list[str]]:
+    """What is damaged is reported, and the rest is still listed."""
     from model_store.errors import UnknownModelError
 
-    stored, rows = _open(store), []
-    for name in stored.names():
+    active, manifests = None, {}
+    try:
+        active = stored.active_version(name)
+    except UnknownModelError:
+        pass
+    except GpfaceError as error:
+        complain(str(error))
+    for version in stored.versions(name):
         try:
-            active = stored.active_version(name)
+            manifests[version] = stored.manifest(name, version)
         except GpfaceError as error:
-            active = None
-            if not isinstance(error, UnknownModelError):
-                complain(str(error))
-        for version in stored.versions(name):
-            try:
-                manifest = stored.manifest(name, version)
-            except GpfaceError as error:
-                complain(str(error))
-                continue
-            marked = f"{version} *" if version == active else version
-            rows.append(
-                [name, marked, manifest.created, manifest.recipe.name, ", ".join(manifest.classes)]
-            )
-    rows = [
-        [*row[:2], row[2][:16], *row[3:]] for row in sorted(rows, key=lambda row: (row[0], row[2]))
+            complain(str(error))
+    return [
+        [
+            name,
+            f"{version} *" if version == active else version,
+            manifest.created[:16],
+            manifest.recipe.name,
+            ", ".join(manifest.classes),
+        ]
+        for version, manifest in sorted(manifests.items(), key=lambda pair: pair[1].created)
     ]
-    print_table("", ["Model", "Version", "Created (UTC)", "Features", "Classes"], rows)
 
 
 @models.command()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gpface.gaussian_process import Prediction
 from gpface.limits import MIN_PROBABILITY
 from gpface.model import Model
 from gpface.pipeline import Pipeline
@@ -55,8 +56,8 @@ def evaluate(
         photo, reason = found.skipped[0]
         raise DataError(f"No picture could be read. The first is {photo.path}: {reason}")
 
-    score, _, positive = classifier.predict(found.features) if found.used else np.empty((3, 0))
-    probability = np.maximum(positive, 1 - positive)
+    prediction = classifier.predict(found.features) if found.used else Prediction(*np.empty((3, 0)))
+    score, probability = prediction.score, prediction.label_probability
     right = (score > 0) == np.array([photo.label == model.classes[1] for photo in found.used])
     confident = probability >= min_probability
     wrong = np.pad(~right, (0, len(missed)), constant_values=True)
