@@ -10,6 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from gpface_store import ModelStore
+from gpface_training.data.photos import GENDERS, Photo, read_photos
+from gpface_training.evaluation.evaluate import Evaluation, evaluate
+from gpface_training.evaluation.groups import error_by_column
+from gpface_training.evaluation.measures import Rate
 from PIL import Image
 
 from benchmarks.servers import RIVAL
@@ -18,11 +23,6 @@ from gpface.arrays import Array
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
 from gpface.threads import use_one_thread_per_picture
-from model_store import ModelStore
-from training.data.photos import GENDERS, Photo, read_photos
-from training.evaluation.evaluate import Evaluation, evaluate
-from training.evaluation.groups import error_by_column
-from training.evaluation.measures import Rate
 
 
 def held_out_sets(data: Path) -> dict[str, list[Photo]]:

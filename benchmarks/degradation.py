@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from gpface_store import ModelStore
+from gpface_training.data.photos import Photo, read_photos
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from benchmarks.timing import print_markdown
@@ -13,8 +15,6 @@ from gpface.model import Model
 from gpface.pipeline import Pipeline
 from gpface.results import Box, FaceResult
 from gpface.threads import use_one_thread_per_picture
-from model_store import ModelStore
-from training.data.photos import Photo, read_photos
 
 Fault = Callable[[Image.Image, Box, float], Image.Image]
 

@@ -10,6 +10,9 @@ from functools import partial
 
 import GPy
 import numpy as np
+from gpface_training import EPClassifier
+from gpface_training.gp.em_ep import Evidence
+from gpface_training.gp.hyperparameters import Hyperparameters
 from sklearn.datasets import load_digits
 from sklearn.gaussian_process import GaussianProcessClassifier, kernels
 from sklearn.metrics import log_loss
@@ -18,9 +21,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import median_seconds, print_markdown, timed
 from gpface.arrays import Array, Floats
 from gpface.kernel import Kernel
-from training import EPClassifier
-from training.gp.em_ep import Evidence
-from training.gp.hyperparameters import Hyperparameters
 
 # The log evidence, and a function from inputs to the probability of class 1.
 Fitted = tuple[float, Callable[[Floats], Floats]]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+from gpface_store import ModelStore
 from websockets.sync.client import connect
 
 from benchmarks.pictures import VGA, all_pictures
@@ -22,7 +23,6 @@ from gpface.pipeline import Pipeline
 from gpface.settings import Settings
 from gpface.stopwatch import Stopwatch
 from gpface.threads import use_one_thread_per_picture
-from model_store import ModelStore
 
 _STAGES = ("decode", "detect", "locate", "encode", "predict")
 _FORMS = ("raw", "multipart", "JSON", "batch", "stream")

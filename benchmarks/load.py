@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from gpface_store import ModelStore
 from PIL import Image
 
 from benchmarks.pictures import vga_jpeg
@@ -20,7 +21,6 @@ from benchmarks.servers import CORES, GPFACE, Server, on_cores, serving
 from benchmarks.timing import median_seconds, print_markdown, seconds
 from gpface.pipeline import Pipeline
 from gpface.threads import use_one_thread_per_picture
-from model_store import ModelStore
 
 _SECONDS = 6
 _SOAK_REQUESTS = 20_000

@@ -7,6 +7,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from gpface_store import ModelStore
+from gpface_training import EPClassifier
+from gpface_training.data.extraction import extract
+from gpface_training.data.folds import people_of
+from gpface_training.data.photos import read_photos
+from gpface_training.data.representation import by_own_appearance
+from gpface_training.gp.extend import extend
+from gpface_training.train import enrol, signs_of
 from sklearn.metrics import log_loss
 
 from benchmarks.timing import print_markdown
@@ -14,14 +22,6 @@ from gpface.gaussian_process import GaussianProcess
 from gpface.linear import Gallery
 from gpface.model import Model
 from gpface.pipeline import Pipeline
-from model_store import ModelStore
-from training import EPClassifier
-from training.data.extraction import extract
-from training.data.folds import people_of
-from training.data.photos import read_photos
-from training.data.representation import by_own_appearance
-from training.gp.extend import extend
-from training.train import enrol, signs_of
 
 _OWN_PHOTOS, _DRAWS = 50, 20
 

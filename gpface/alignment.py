@@ -16,14 +16,14 @@ MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
 @dataclass(frozen=True)
-class Frame:
+class Similarity:
     """A similarity from face units to picture pixels: `centre + axis * point`."""
 
     centre: complex
     axis: complex
 
     @classmethod
-    def fit(cls, points: Points) -> "Frame":
+    def fit(cls, points: Points) -> "Similarity":
         """Least squares onto the first `len(points)` template points."""
         return cls(*(_least_squares(len(points)) @ points).tolist())
 
@@ -33,9 +33,9 @@ class Frame:
     def to_face(self, points: Points) -> Points:
         return (points - self.centre) / self.axis
 
-    def place(self, inner: "Frame") -> "Frame":
-        """A frame that was given in this one's units, in picture pixels."""
-        return Frame(self.centre + self.axis * inner.centre, self.axis * inner.axis)
+    def place(self, inner: "Similarity") -> "Similarity":
+        """A placement that was given in this one's units, in picture pixels."""
+        return Similarity(self.centre + self.axis * inner.centre, self.axis * inner.axis)
 
 
 @dataclass(frozen=True)
@@ -53,12 +53,12 @@ def _least_squares(count: int) -> Points:
     return np.linalg.pinv(np.column_stack([np.ones(count), TEMPLATE[:count]]))
 
 
-def crop(picture: Picture, frame: Frame, window: Window) -> Pixels:
+def crop(picture: Picture, placement: Similarity, window: Window) -> Pixels:
     """Cut out a window. Beyond the picture's edge, the edge's pixels repeat."""
-    step = frame.axis * window.span / window.width
+    step = placement.axis * window.span / window.width
     source = picture.level_for(abs(step))
     scale_x, scale_y = source.shape[1] / picture.width, source.shape[0] / picture.height
-    first = frame.centre + frame.axis * window.centre_y * 1j
+    first = placement.centre + placement.axis * window.centre_y * 1j
     first -= step * complex(window.width - 1, window.height - 1) / 2
     to_source = np.array(
         [

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import cv2
 
-from gpface.alignment import Frame
+from gpface.alignment import Similarity
 from gpface.arrays import Pixels, Points
 from gpface.detectors import Detector, Proposal
 from gpface.locator import Locator
@@ -30,18 +30,18 @@ class Face:
     points: Points
 
     @cached_property
-    def frame(self) -> Frame:
-        return Frame.fit(self.points)
+    def placement(self) -> Similarity:
+        return Similarity.fit(self.points)
 
     @property
     def width(self) -> float:
-        return _BOX_WIDTH * abs(self.frame.axis)
+        return _BOX_WIDTH * abs(self.placement.axis)
 
     def box(self, picture: Picture) -> tuple[int, int, int, int]:
         """x, y, width and height, inside the picture."""
-        centre = self.frame.centre + self.frame.axis * _BOX_CENTRE
+        centre = self.placement.centre + self.placement.axis * _BOX_CENTRE
         x, width = _clipped(centre.real, self.width, picture.width)
-        y, height = _clipped(centre.imag, _BOX_HEIGHT * abs(self.frame.axis), picture.height)
+        y, height = _clipped(centre.imag, _BOX_HEIGHT * abs(self.placement.axis), picture.height)
         return x, y, width, height
 
 
@@ -53,7 +53,7 @@ class _Sighting:
 
     @property
     def is_settled(self) -> bool:
-        before, after = self.start.frame, self.face.frame
+        before, after = self.start.placement, self.face.placement
         moved = abs(after.centre - before.centre) + abs(after.axis - before.axis) / 2
         return self.log_odds >= _PASS_MARKS[-1] and moved < _SETTLED * abs(before.axis)
 
@@ -90,18 +90,24 @@ class FaceFinder:
         proposals = self.detector.propose(cv2.flip(pixels, 1) if mirrored else pixels)
         proposals.sort(key=lambda proposal: -proposal.log_odds)
 
-        def in_picture(frame: Frame) -> Frame:
+        def in_picture(placement: Similarity) -> Similarity:
             if mirrored:
-                frame = Frame(size[0] - frame.centre.conjugate(), frame.axis.conjugate())
-            x, y = frame.centre.real / size[0], frame.centre.imag / size[1]
-            return Frame(complex(x * picture.width, y * picture.height), frame.axis * reduction)
+                placement = Similarity(
+                    size[0] - placement.centre.conjugate(), placement.axis.conjugate()
+                )
+            x, y = placement.centre.real / size[0], placement.centre.imag / size[1]
+            return Similarity(
+                complex(x * picture.width, y * picture.height), placement.axis * reduction
+            )
 
-        return [Proposal(in_picture(frame), odds) for frame, odds in proposals[:_MOST_PROPOSALS]]
+        return [
+            Proposal(in_picture(placement), odds) for placement, odds in proposals[:_MOST_PROPOSALS]
+        ]
 
     def refine(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
         # What is left to try is that the picture is itself the crop of a face.
         size = complex(picture.width, picture.height)
-        whole = Proposal(Frame(size / 2, min(size.real, size.imag)), _WHOLE_PICTURE_ODDS)
+        whole = Proposal(Similarity(size / 2, min(size.real, size.imag)), _WHOLE_PICTURE_ODDS)
         return self._settle(picture, proposals) or self._settle(picture, [whole])
 
     def _settle(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
@@ -118,7 +124,7 @@ class FaceFinder:
                 if number == len(_PASS_MARKS) or (number > 1 and sighting.is_settled):
                     settled.append(sighting)
                 else:
-                    proposals.append(Proposal(sighting.face.frame, sighting.start.log_odds))
+                    proposals.append(Proposal(sighting.face.placement, sighting.start.log_odds))
         faces = (sighting.face for sighting in _without_overlaps(settled))
         wide_enough = (face for face in faces if face.width >= (self.min_face or 0))
         return sorted(wide_enough, key=lambda face: -math.prod(face.box(picture)[2:]))
@@ -126,7 +132,7 @@ class FaceFinder:
     def _look(self, picture: Picture, proposals: list[Proposal]) -> list[_Sighting]:
         if not proposals:
             return []
-        points, log_odds = self.locator.locate(picture, [frame for frame, _ in proposals])
+        points, log_odds = self.locator.locate(picture, [placement for placement, _ in proposals])
         return [
             _Sighting(start, Face(found), odds + start.log_odds)
             for start, found, odds in zip(proposals, points, log_odds.tolist(), strict=True)
@@ -136,18 +142,18 @@ class FaceFinder:
 def _without_overlaps(sightings: Iterable[_Sighting]) -> list[_Sighting]:
     kept: list[_Sighting] = []
     for sighting in sorted(sightings, key=lambda one: -one.log_odds):
-        if not any(_overlap(sighting.face.frame, other.face.frame) for other in kept):
+        if not any(_overlap(sighting.face.placement, other.face.placement) for other in kept):
             kept.append(sighting)
     return kept
 
 
 def _is_plausible(face: Face, picture: Picture) -> bool:
-    centre = face.frame.centre
+    centre = face.placement.centre
     inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
     return inside and 6 < face.width < 2 * min(picture.width, picture.height)
 
 
-def _overlap(one: Frame, other: Frame) -> bool:
+def _overlap(one: Similarity, other: Similarity) -> bool:
     return abs(one.centre - other.centre) < 0.4 * max(abs(one.axis), abs(other.axis))
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from gpface import windows
-from gpface.alignment import Frame, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop, grey
 from gpface.appearance.model import AppearanceModel, detected_landmarks
 from gpface.arrays import Floats, Pixels
 from gpface.finder import Face
@@ -36,7 +36,7 @@ class EncoderRecipe(Recipe):
     encoder: Network
 
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
-        return self.encode([crop(picture, face.frame, self.window) for face in faces])
+        return self.encode([crop(picture, face.placement, self.window) for face in faces])
 
     def encode(self, crops: Sequence[Pixels]) -> Floats:
         batches = (crops[at : at + _FACES_AT_ONCE] for at in range(0, len(crops), _FACES_AT_ONCE))
@@ -63,7 +63,7 @@ class PixelRecipe(Recipe):
         width, height = self.window.width, self.window.height
         factor = -(-128 // width)
         large = replace(self.window, width=factor * width, height=factor * height)
-        pixels = grey(crop(picture, Frame.fit(face.points[:2]), large))
+        pixels = grey(crop(picture, Similarity.fit(face.points[:2]), large))
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
 

@@ -36,12 +36,13 @@ def appearance(
     detector: options.Detector = None,
 ) -> None:
     """Fit and store an appearance model, and draw its modes of variation."""
+    from gpface_store.store import ModelStore, bundled_recipe
+    from gpface_training.appearance.draw import modes_figure
+    from gpface_training.appearance.faces import mark_faces
+    from gpface_training.data.photos import read_unlabelled
+
     from gpface.pipeline import Pipeline
     from gpface.recipes import AppearanceRecipe
-    from model_store.store import ModelStore, bundled_recipe
-    from training.appearance.draw import modes_figure
-    from training.appearance.faces import mark_faces
-    from training.data.photos import read_unlabelled
 
     check_writable(modes, ".png", ".svg", ".pdf")
     settings = options.settings_with(store=store, detector=detector)
@@ -81,15 +82,16 @@ def sparse(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Costen and Brown on labelled photos, and write an HTML report."""
+    from gpface_store.store import ModelStore, bundled_recipe
+    from gpface_training.appearance.faces import mark_faces
+    from gpface_training.data.photos import read_photos
+    from gpface_training.machine import computing_on
+    from gpface_training.sparse.experiment import run_experiment
+    from gpface_training.sparse.figures import errors_table
+    from gpface_training.sparse.report import html_report, summary
+    from gpface_training.sparse.study import prepare
+
     from gpface.pipeline import Pipeline
-    from model_store.store import ModelStore, bundled_recipe
-    from training.appearance.faces import mark_faces
-    from training.data.photos import read_photos
-    from training.machine import computing_on
-    from training.sparse.experiment import run_experiment
-    from training.sparse.figures import errors_table
-    from training.sparse.report import html_report, summary
-    from training.sparse.study import prepare
 
     check_writable(report)
     settings = options.settings_with(store=store, detector=detector)

@@ -20,10 +20,10 @@ def build(
     store: options.Store = None,
 ) -> None:
     """Rebuild the bundled model, networks included. Run it again to resume."""
-    from training.networks.build import FULL, TINY, build_model
+    from gpface_training.networks.build import FULL, TINY, build_model
 
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("training").setLevel(logging.INFO)
+    logging.getLogger("gpface_training").setLevel(logging.INFO)
     settings = options.settings_with(store=store, detector="yunet")
     version = build_model(data, work, name, TINY if tiny else FULL, settings)
     say(f"Stored {name} {version} in {settings.store}.")

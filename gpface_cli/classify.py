@@ -27,11 +27,11 @@ def classify(
     min_face: options.MinFace = None,
 ) -> None:
     """Classify the faces in pictures. Exits with 1 if any picture fails."""
+    from gpface_store import ModelStore
     from joblib import Parallel, delayed
 
     from gpface.pipeline import Pipeline
     from gpface.threads import use_one_thread_per_picture
-    from model_store import ModelStore
 
     files = [file for path in paths for file in (picture_files(path) if path.is_dir() else [path])]
     if not files:

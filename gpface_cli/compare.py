@@ -27,18 +27,19 @@ def compare(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Kim et al., Table I, on labelled photos."""
+    from gpface_store.store import bundled_recipe
+    from gpface_training.compare import experiment
+    from gpface_training.compare.figure import crops_figure
+    from gpface_training.data.extraction import extract
+    from gpface_training.data.folds import folds_of, people_of
+    from gpface_training.data.photos import read_photos, selected, two_classes
+    from gpface_training.data.representation import by_recipe
+    from gpface_training.machine import computing_on
+    from gpface_training.train import check_enough, signs_of
+
     from gpface import windows
     from gpface.pipeline import Pipeline
     from gpface.recipes import PixelRecipe
-    from model_store.store import bundled_recipe
-    from training.compare import experiment
-    from training.compare.figure import crops_figure
-    from training.data.extraction import extract
-    from training.data.folds import folds_of, people_of
-    from training.data.photos import read_photos, selected, two_classes
-    from training.data.representation import by_recipe
-    from training.machine import computing_on
-    from training.train import check_enough, signs_of
 
     check_writable(figure, ".png", ".svg", ".pdf")
     photos = selected(read_photos(data), where) if where else read_photos(data)

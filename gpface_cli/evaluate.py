@@ -23,11 +23,12 @@ def evaluate(
     min_face: options.MinFace = None,
 ) -> None:
     """Measure a model's accuracy, calibration and error by group on labelled photos."""
+    from gpface_store import ModelStore
+    from gpface_training.data.photos import read_photos
+    from gpface_training.evaluation import evaluate as evaluation
+    from gpface_training.evaluation import tables
+
     from gpface.pipeline import Pipeline
-    from model_store import ModelStore
-    from training.data.photos import read_photos
-    from training.evaluation import evaluate as evaluation
-    from training.evaluation import tables
 
     check_writable(report)
     settings = options.settings_with(store=store, detector=detector, min_face=min_face)
@@ -36,7 +37,7 @@ def evaluate(
         result = evaluation.evaluate(loaded, photos, Pipeline(settings), min_probability, advance)
 
     if report:
-        from training.evaluation.report import html_report
+        from gpface_training.evaluation.report import html_report
 
         report.write_text(html_report(result), encoding="utf-8", errors="replace")
     if as_json:

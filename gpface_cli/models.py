@@ -9,13 +9,13 @@ from gpface_cli import options
 from gpface_cli.output import complain, print_table, say
 
 if TYPE_CHECKING:
-    from model_store import ModelStore
+    from gpface_store import ModelStore
 
 models = Typer(help="List, inspect and promote stored models.", no_args_is_help=True)
 
 
 def _open(store: options.Store) -> "ModelStore":
-    from model_store import ModelStore
+    from gpface_store import ModelStore
 
     return ModelStore(store)
 
@@ -30,7 +30,7 @@ def list_models(store: options.Store = None) -> None:
 
 def _version_rows(stored: "ModelStore", name: str) -> list[list[str]]:
     """What is damaged is reported, and the rest is still listed."""
-    from model_store.errors import UnknownModelError
+    from gpface_store.errors import UnknownModelError
 
     active, manifests = None, {}
     try:

@@ -14,7 +14,7 @@ from rich.text import Text
 from gpface.errors import UnwritableFileError
 
 if TYPE_CHECKING:
-    from training.data.photos import Photo
+    from gpface_training.data.photos import Photo
 
 FACES_NOTICE = (
     "This model holds the training faces themselves, or enough to redraw them. "

@@ -21,6 +21,6 @@ def serve(
         host=host, port=port, workers=workers, store=store, detector=detector, min_face=min_face
     )
     os.environ.update({f"GPFACE_{name.upper()}": str(value) for name, value in options.items()})
-    from service import server
+    from gpface_service import server
 
     server.serve()

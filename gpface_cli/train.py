@@ -10,12 +10,13 @@ from gpface_cli import options
 from gpface_cli.output import FACES_NOTICE, complain, progress, report_skipped, say
 
 if TYPE_CHECKING:
+    from gpface_store import ModelStore
+    from gpface_training.data.photos import Photo
+    from gpface_training.data.representation import Representation
+    from gpface_training.train import Trained
+
     from gpface.recipes import Recipe
     from gpface.settings import Settings
-    from model_store import ModelStore
-    from training.data.photos import Photo
-    from training.data.representation import Representation
-    from training.train import Trained
 
 cache = Typer(help="The features that training keeps of photos it has seen.", no_args_is_help=True)
 
@@ -53,10 +54,10 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model on labelled photos, and put it in the store."""
-    from model_store.store import ModelStore
-    from training import train as steps
-    from training.data.photos import read_photos, relabelled, two_classes
-    from training.machine import computing_on
+    from gpface_store.store import ModelStore
+    from gpface_training import train as steps
+    from gpface_training.data.photos import read_photos, relabelled, two_classes
+    from gpface_training.machine import computing_on
 
     if extend and (features or appearance or classifier != "gp"):
         raise BadParameter("--extend keeps that model's features and classifier.")
@@ -92,9 +93,9 @@ def enrol(
 
     Enrol only people who have consented. This is not fit for access control.
     """
-    from model_store.store import ModelStore
-    from training import train as steps
-    from training.data.photos import read_photos
+    from gpface_store.store import ModelStore
+    from gpface_training import train as steps
+    from gpface_training.data.photos import read_photos
 
     settings = options.settings_with(store=store, detector=detector)
     models = ModelStore(settings.store)
@@ -108,7 +109,7 @@ def enrol(
 @cache.command()
 def clear() -> None:
     """Delete the feature cache."""
-    from training.data.feature_cache import cache_folder
+    from gpface_training.data.feature_cache import cache_folder
 
     if (folder := cache_folder(options.settings_with().cache)).exists():
         shutil.rmtree(folder)
@@ -119,7 +120,7 @@ def _recipe(
     models: "ModelStore", features: str | None, appearance: str | None, usual: str
 ) -> "Recipe | None":
     """None stands for an appearance model of the training photos themselves."""
-    from model_store.store import bundled_recipe
+    from gpface_store.store import bundled_recipe
 
     if appearance and features not in (None, "appearance"):
         raise BadParameter(f"--appearance cannot go with --features {features}.")
@@ -131,9 +132,10 @@ def _recipe(
 def _represent(
     photos: "list[Photo]", recipe: "Recipe | None", settings: "Settings"
 ) -> "Representation":
+    from gpface_store.store import bundled_recipe
+    from gpface_training.data.representation import by_own_appearance, by_recipe
+
     from gpface.pipeline import Pipeline
-    from model_store.store import bundled_recipe
-    from training.data.representation import by_own_appearance, by_recipe
 
     with progress("Finding faces", len(photos) if recipe else None) as advance:
         if recipe:

@@ -4,13 +4,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from gpface_store import ModelStore
+from gpface_store.store import BUNDLED
 from hypothesis import settings
 
 from gpface.detectors.loading import FILE_NAME
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
-from model_store import ModelStore
-from model_store.store import BUNDLED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

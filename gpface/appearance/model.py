@@ -16,7 +16,7 @@ _OUTLINE = 0.37 * np.cos(_ANGLES) + 1j * (0.48 * np.sin(_ANGLES) - 0.05)
 
 
 def detected_landmarks(face: Face) -> Points:
-    return np.concatenate([face.points, face.frame.to_picture(_OUTLINE)])
+    return np.concatenate([face.points, face.placement.to_picture(_OUTLINE)])
 
 
 @dataclass(frozen=True)

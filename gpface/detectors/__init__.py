@@ -2,12 +2,12 @@
 
 from typing import NamedTuple, Protocol
 
-from gpface.alignment import Frame
+from gpface.alignment import Similarity
 from gpface.arrays import Pixels
 
 
 class Proposal(NamedTuple):
-    frame: Frame
+    placement: Similarity
     # The detector's own belief, as log odds that are added to the locator's.
     log_odds: float
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import cv2
 
-from gpface.alignment import Frame, grey
+from gpface.alignment import Similarity, grey
 from gpface.arrays import Pixels
 from gpface.detectors import Proposal
 from gpface.detectors.views import view
@@ -32,43 +32,43 @@ class Cascade:
     def propose(self, pixels: Pixels) -> list[Proposal]:
         """Every hit counts, since the locator is the judge of what is a face."""
         # Our own pyramid: OpenCV's searches its coarse levels four times as densely as we need.
-        pixels, frames = grey(pixels), list[Frame]()
+        pixels, placements = grey(pixels), list[Similarity]()
         longest, shortest = max(pixels.shape), min(pixels.shape)
         for steps in range(int(math.log(shortest / (_WINDOW - _MARGIN), _SCALE_STEP)) + 1):
             side = longest / _SCALE_STEP**steps
             for degrees in _TURNS if side <= _LONGEST_FOR_VIEWS else (0,):
                 shown, placing = view(pixels, side, _MARGIN, degrees)
-                frames += map(placing.place, self.hits(shown, largest=_WINDOW))
+                placements += map(placing.place, self.hits(shown, largest=_WINDOW))
         return [
-            Proposal(_mean(group), 2 * math.log(len(group)) - 3.5) for group in _grouped(frames)
+            Proposal(_mean(group), 2 * math.log(len(group)) - 3.5) for group in _grouped(placements)
         ]
 
-    def hits(self, pixels: Pixels, largest: int = 0) -> list[Frame]:
+    def hits(self, pixels: Pixels, largest: int = 0) -> list[Similarity]:
         if not hasattr(_per_thread, "classifier"):
             _per_thread.classifier = cv2.CascadeClassifier(_FILE)
         boxes = _per_thread.classifier.detectMultiScale(
             grey(pixels), scaleFactor=1.2, minNeighbors=0, maxSize=(largest, largest)
         )
         return [
-            Frame(complex(x + side / 2, y + side * 0.59), complex(side))
+            Similarity(complex(x + side / 2, y + side * 0.59), complex(side))
             for x, y, side, _ in sorted(map(tuple, boxes))
         ]
 
 
-def _grouped(frames: list[Frame]) -> list[list[Frame]]:
-    groups: list[list[Frame]] = []
-    for frame in frames:
+def _grouped(placements: list[Similarity]) -> list[list[Similarity]]:
+    groups: list[list[Similarity]] = []
+    for placement in placements:
         for group in groups:
             first = group[0]
-            near = abs(frame.centre - first.centre) < 0.25 * abs(first.axis)
-            if near and 0.65 < abs(frame.axis / first.axis) < 1.55:
-                group.append(frame)
+            near = abs(placement.centre - first.centre) < 0.25 * abs(first.axis)
+            if near and 0.65 < abs(placement.axis / first.axis) < 1.55:
+                group.append(placement)
                 break
         else:
-            groups.append([frame])
+            groups.append([placement])
     return groups
 
 
-def _mean(frames: list[Frame]) -> Frame:
-    centre, axis = sum(f.centre for f in frames), sum(f.axis for f in frames)
-    return Frame(centre / len(frames), axis / len(frames))
+def _mean(placements: list[Similarity]) -> Similarity:
+    centre, axis = sum(f.centre for f in placements), sum(f.axis for f in placements)
+    return Similarity(centre / len(placements), axis / len(placements))

@@ -6,16 +6,16 @@ import math
 import cv2
 import numpy as np
 
-from gpface.alignment import Frame
+from gpface.alignment import Similarity
 from gpface.arrays import Pixels
 
 
 def view(
     pixels: Pixels, longest: float, border: int = 0, degrees: float = 0
-) -> tuple[Pixels, Frame]:
+) -> tuple[Pixels, Similarity]:
     """At most `longest` pixels a side, plus a `border` all round.
 
-    The frame takes positions in the view to positions in `pixels`.
+    The placement takes positions in the view to positions in `pixels`.
     """
     height, width = pixels.shape[:2]
     scale = min(1, longest / max(height, width))
@@ -31,7 +31,7 @@ def view(
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return shown, Frame(corner / scale, turn / scale)
+    return shown, Similarity(corner / scale, turn / scale)
 
 
 def _shrunk(pixels: Pixels, size: tuple[int, int]) -> Pixels:

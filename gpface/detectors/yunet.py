@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gpface.alignment import Frame
+from gpface.alignment import Similarity
 from gpface.arrays import Floats, Pixels, Points
 from gpface.detectors import Proposal
 from gpface.detectors.views import view
@@ -38,11 +38,11 @@ class YuNet:
         return min(0.4, 768 / longer_side)
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
-        views = [(pixels, Frame(0, 1))]
+        views = [(pixels, Similarity(0, 1))]
         if min(pixels.shape[:2]) > _WIDEST_FACE:
             views.append(view(pixels, _WIDEST_FACE // 2))
         return [
-            Proposal(placing.place(Frame.fit(found.points)), 25 * (found.score - 0.62))
+            Proposal(placing.place(Similarity.fit(found.points)), 25 * (found.score - 0.62))
             for shown, placing in views
             for found in self.detect(shown, _MIN_SCORE)
         ]

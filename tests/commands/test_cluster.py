@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from subprocess import DEVNULL
 
 import pytest
+from gpface_training import EPClassifier
+from gpface_training.machine import computing_on
 from numpy.testing import assert_allclose
 
 from tests.gp.problems import blobs
 from tests.pictures import write_set
 from tests.running import background, free_port, gpface, wait_until
-from training import EPClassifier
-from training.machine import computing_on
 
 distributed = pytest.importorskip("distributed")
 
@@ -73,6 +73,6 @@ def test_sparse_ep_gives_the_local_model_even_if_a_worker_dies(cluster):
 
 
 def test_compares_folds_run_on_the_cluster(cluster, store, photos, monkeypatch):
-    monkeypatch.setattr("training.compare.experiment.FOLDS", 2)
+    monkeypatch.setattr("gpface_training.compare.experiment.FOLDS", 2)
     assert "GPC-EP" in gpface("compare", photos, "--scheduler", cluster[0]).stdout
     assert sum(tasks_done(cluster[1])) >= 3 * 2

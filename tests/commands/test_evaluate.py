@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pytest
+from gpface_training.evaluation import measures
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
@@ -10,7 +11,6 @@ from sklearn.calibration import calibration_curve
 
 from tests.pictures import BLANK
 from tests.running import gpface
-from training.evaluation import measures
 
 HOSTILE = "<script>$x^$[/b]"
 

@@ -2,6 +2,8 @@ import json
 
 import numpy as np
 import pytest
+from gpface_training.compare import experiment
+from gpface_training.data.folds import folds_of
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -10,8 +12,6 @@ from gpface.errors import GpfaceError
 from tests.browser import chromium_page
 from tests.pictures import write_set
 from tests.running import gpface
-from training.compare import experiment
-from training.data.folds import folds_of
 
 
 @given(st.integers(0, 10**6), st.integers(2, 10))

@@ -5,12 +5,12 @@ import subprocess
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from gpface_service.app import create_app
+from gpface_training.data import extraction
 
 from gpface.errors import GpfaceError
-from service.app import create_app
 from tests.pictures import BLANK, MAN, MAN_PATH, WOMAN, WOMAN_PATH, variation, write_set
 from tests.running import COMMAND, gpface
-from training.data import extraction
 
 
 def served(name, data):

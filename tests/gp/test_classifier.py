@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from gpface_training import EPClassifier
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -7,7 +8,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from tests.gp.problems import blobs
-from training import EPClassifier
 
 
 @parametrize_with_checks([EPClassifier()])

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from gpface_training import EPClassifier
+from gpface_training.gp.extend import extend
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss
 
 from tests.gp.problems import blobs
-from training import EPClassifier
-from training.gp.extend import extend
 
 FIXED = {"optimizer": None, "v1": 0.1, "v2": 0.1, "inverse_scale": 0.5}
 QUERIES, TRUTH = blobs(1000, seed=9)

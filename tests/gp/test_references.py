@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
+from gpface_training import EPClassifier
+from gpface_training.gp.em_ep import Evidence
+from gpface_training.gp.hyperparameters import Hyperparameters
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal, norm
 
 from gpface.kernel import Kernel
 from tests.gp.problems import blobs, plain_covariance, plain_kernel
-from training import EPClassifier
-from training.gp.em_ep import Evidence
-from training.gp.hyperparameters import Hyperparameters
 
 
 def site_by_site(c, y, epsilon, sweeps=60):

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from PIL import Image, ImageDraw, ImageOps
 from sklearn.datasets import load_sample_images
 
-from gpface.alignment import TEMPLATE, Frame, Window, crop
+from gpface.alignment import TEMPLATE, Similarity, Window, crop
 from gpface.errors import TooManyFacesError
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
@@ -21,22 +21,22 @@ EYES = (TEMPLATE[:2] + 0.05j) * 200 + (160 + 200j)
 @given(
     st.complex_numbers(max_magnitude=1e3), st.complex_numbers(min_magnitude=1, max_magnitude=1e3)
 )
-def test_a_frame_is_recovered_from_its_points(centre, axis):
-    fitted = Frame.fit(Frame(centre, axis).to_picture(TEMPLATE))
+def test_a_similarity_is_recovered_from_its_points(centre, axis):
+    fitted = Similarity.fit(Similarity(centre, axis).to_picture(TEMPLATE))
     assert (fitted.centre, fitted.axis) == pytest.approx((centre, axis), abs=1e-9)
 
 
 @given(st.floats(16, 150), st.floats(-3, 3))
-def test_a_crop_puts_each_point_where_the_frame_says(size, roll):
-    frame, rows_and_columns = (
-        Frame(150 + 140j, size * np.exp(1j * roll)),
+def test_a_crop_puts_each_point_where_the_similarity_says(size, roll):
+    placement, rows_and_columns = (
+        Similarity(150 + 140j, size * np.exp(1j * roll)),
         np.mgrid[:281, :301] + 0.5,
     )
-    spot = frame.to_picture(0.2 - 0.1j)
+    spot = placement.to_picture(0.2 - 0.1j)
     distance = abs(rows_and_columns[1] + 1j * rows_and_columns[0] - spot)
     pixels = crop(
         Picture((255 * np.exp(-((distance / size / 0.1) ** 2))).astype(np.uint8)),
-        frame,
+        placement,
         Window(40, 40, 1),
     )
     centre = [np.average(axis + 0.5, weights=pixels) for axis in np.mgrid[:40, :40]]

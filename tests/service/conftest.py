@@ -2,9 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 from fastapi.testclient import TestClient
-
-from service.app import create_app
-from service.settings import ServiceSettings
+from gpface_service.app import create_app
+from gpface_service.settings import ServiceSettings
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from gpface_service.capacity import ByteBudget, PixelBudget
+from gpface_service.errors import RequestError
 
-from service.capacity import ByteBudget, PixelBudget
-from service.errors import RequestError
 from tests.pictures import WOMAN
 from tests.running import wait_until
 

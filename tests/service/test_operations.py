@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from gpface_store import ModelStore
 from prometheus_client.parser import text_string_to_metric_families
 
-from model_store import ModelStore
 from tests.pictures import MAN, WOMAN, WOMAN_PATH, couple
 from tests.running import COMMAND, gpface, serving, wait_until
 
@@ -168,7 +168,7 @@ def test_classifying_leaves_nothing_in_the_home_folder(tmp_path):
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("service.app", "torch sklearn matplotlib"),
+        ("gpface_service.app", "torch sklearn matplotlib"),
         ("gpface_cli.main", "numpy pydantic cv2 fastapi"),
     ],
 )

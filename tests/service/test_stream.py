@@ -1,8 +1,8 @@
+from gpface_service.tracking import Tracker
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gpface.results import Box, Eyes, FaceResult
-from service.tracking import Tracker
 from tests.pictures import BLANK, MAN, WOMAN, encoded, scene
 
 CLASSES = ("male", "female")

@@ -1,5 +1,14 @@
 import numpy as np
 import pytest
+from gpface_training.appearance.draw import render
+from gpface_training.appearance.fit import (
+    fit_appearance,
+    fit_mesh,
+    mean_shape,
+    principal_components,
+)
+from gpface_training.appearance.landmark_files import read_landmarks
+from gpface_training.errors import DataError
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -7,10 +16,6 @@ from scipy.interpolate import LinearNDInterpolator
 from sklearn.decomposition import PCA
 
 from gpface.picture import Picture
-from training.appearance.draw import render
-from training.appearance.fit import fit_appearance, fit_mesh, mean_shape, principal_components
-from training.appearance.landmark_files import read_landmarks
-from training.errors import DataError
 
 RNG = np.random.default_rng(0)
 BASE = np.r_[40 * np.exp(2j * np.pi * np.arange(9) / 9), -12 - 9j, 13 - 8j, 15j]

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
+from gpface_training import SparsePathClassifier
+from gpface_training.sparse.served import fit_two_class
 from sklearn.datasets import load_wine, make_circles
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
-from training import SparsePathClassifier
-from training.sparse.served import fit_two_class
 
 WINE = load_wine(return_X_y=True)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from gpface_store import ModelStore
+from gpface_store.manifest import FORMAT
 
-from gpface.alignment import TEMPLATE, Frame
+from gpface.alignment import TEMPLATE, Similarity
 from gpface.finder import Face
 from gpface.picture import Picture
-from model_store import ModelStore
-from model_store.manifest import FORMAT
 
 FORMATS = Path(__file__).parent / "formats"
 _ROWS, _COLUMNS = np.mgrid[:120, :120]
@@ -23,7 +23,7 @@ PICTURE = Picture(np.dstack([WAVES, 2 * _ROWS, _COLUMNS]).astype(np.uint8))
 
 def answer(store, name):
     model = store.load(name)
-    (points,), _ = model.recipe.locator.locate(PICTURE, [Frame(60 + 60j, 70 + 5j)])
+    (points,), _ = model.recipe.locator.locate(PICTURE, [Similarity(60 + 60j, 70 + 5j)])
     features = model.recipe.features(PICTURE, [Face(points + TEMPLATE**2)])
     if name == "gallery":
         return [*model.gallery().scores(features)[0], model.gallery().threshold]

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from gpface_store import ModelStore
+from gpface_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
+from gpface_store.store import BUNDLED
 
-from model_store import ModelStore
-from model_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
-from model_store.store import BUNDLED
 from tests.pictures import WOMAN
 
 

@@ -4,13 +4,13 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from gpface_training.appearance.landmark_files import read_landmarks
+from gpface_training.data.photos import read_photos
+from gpface_training.evaluation.evaluate import evaluate
 
 from benchmarks.degradation import STEPS, Trial
 from gpface.client import Client
 from tests.running import serving
-from training.appearance.landmark_files import read_landmarks
-from training.data.photos import read_photos
-from training.evaluation.evaluate import evaluate
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 from fastapi.testclient import TestClient
+from gpface_service.app import create_app
+from gpface_service.settings import ServiceSettings
+from gpface_store import ModelStore
 
-from model_store import ModelStore
-from service.app import create_app
-from service.settings import ServiceSettings
 from tests.pictures import WOMAN
 from tests.running import gpface
 

@@ -1,0 +1,150 @@
+"""The HTTP and WebSocket routes."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, Literal, TypeVar
+
+from fastapi import APIRouter, Request, Response, Security, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import BaseModel, ValidationError
+from starlette.requests import HTTPConnection
+
+from gpface.results import BatchResults, Classification, Identification, ModelList
+from gpface_service import access, metrics, openapi
+from gpface_service.engine import Engine
+from gpface_service.questions import A, ClassifyOptions, IdentifyOptions, Question, StreamOptions
+from gpface_service.stream import Stream
+from gpface_service.uploads import Upload, client_gone
+
+T = TypeVar("T")
+Options = TypeVar("Options", bound=BaseModel)
+SUBPROTOCOL = "gpface"
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Readiness(Health):
+    detector: str
+
+
+def _engine(connection: HTTPConnection) -> Engine:
+    engine: Engine = connection.app.state.engine
+    return engine
+
+
+def _options(kind: type[Options], connection: HTTPConnection) -> Options:
+    """By hand, because FastAPI's reading of a query model is a sixth of a request's overhead."""
+    try:
+        return kind.model_validate(dict(connection.query_params))
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+
+
+class _ApiKey(HTTPBearer):
+    async def __call__(self, request: HTTPConnection) -> None:
+        access.check_key(request, _engine(request).settings)
+
+
+router = APIRouter()
+_GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_API_KEY is set."))]
+
+
+@router.post(
+    "/classify",
+    dependencies=_GUARDED,
+    responses=openapi.problems(),
+    openapi_extra=openapi.one_picture(ClassifyOptions),
+)
+async def classify(request: Request) -> Classification:
+    """Find each face, and estimate how it appears. The picture is not kept."""
+    return await _answer_upload(request, _options(ClassifyOptions, request))
+
+
+@router.post(
+    "/classify/batch",
+    dependencies=_GUARDED,
+    responses=openapi.problems(400, 401, 404, 408, 413, 422, 503),
+    openapi_extra=openapi.many_pictures(ClassifyOptions),
+)
+async def classify_batch(request: Request) -> BatchResults:
+    """A result or an error for each picture, in order."""
+    engine, options = _engine(request), _options(ClassifyOptions, request)
+    model = await engine.admit(options)
+    with engine.buffers.account() as take_bytes:
+        pictures = await Upload(request, engine.settings, take_bytes).batch()
+        results = await _while_connected(request, engine.answer_each(options, model, pictures))
+    return BatchResults(results=results)
+
+
+@router.post(
+    "/identify",
+    dependencies=_GUARDED,
+    responses=openapi.problems(),
+    openapi_extra=openapi.one_picture(IdentifyOptions),
+)
+async def identify(request: Request) -> Identification:
+    """Match faces to people whom the operator has enrolled. 404 until someone is.
+
+    Enrolment needs each person's consent. This is not fit for access control.
+    """
+    return await _answer_upload(request, _options(IdentifyOptions, request))
+
+
+@router.websocket("/classify/stream")
+async def classify_stream(socket: WebSocket) -> None:
+    engine = _engine(socket)
+    access.check_origin(socket, engine.settings)
+    access.check_key(socket, engine.settings)
+    options = _options(StreamOptions, socket)
+    await engine.admit(options)
+    with engine.streams.place():
+        await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
+        await Stream(socket, engine, options).serve()
+
+
+@router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401))
+def models(request: Request) -> ModelList:
+    """The models that `?model=` can name, with the version that answers."""
+    return ModelList(models=_engine(request).registry.summaries())
+
+
+@router.get("/healthz")
+async def health() -> Health:
+    """The process is alive."""
+    return Health()
+
+
+@router.get("/readyz")
+async def readiness(request: Request) -> Readiness:
+    """The detector and the default model are loaded. The port opens only once they are."""
+    return Readiness(detector=_engine(request).pipeline.detector.name)
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def prometheus_metrics() -> Response:
+    return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _answer_upload(request: Request, question: Question[A]) -> A:
+    engine = _engine(request)
+    model = await engine.admit(question)
+    with engine.buffers.account() as take_bytes:
+        picture = await Upload(request, engine.settings, take_bytes).picture()
+        return await _while_connected(request, engine.answer(question, model, picture))
+
+
+async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
+    """Drop the work if the client leaves. With the body read, that is all `receive` can report."""
+    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise client_gone()
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()

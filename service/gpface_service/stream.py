@@ -1,0 +1,77 @@
+"""One camera stream: frames in, results out, always for the newest frame."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from fastapi import WebSocket, WebSocketDisconnect
+
+from gpface.errors import GpfaceError
+from gpface.results import FrameFailure, FrameResult
+from gpface_service.engine import Engine
+from gpface_service.errors import RequestError, problem_of
+from gpface_service.questions import StreamOptions
+from gpface_service.tracking import Tracker
+
+
+class Stream:
+    def __init__(self, socket: WebSocket, engine: Engine, options: StreamOptions) -> None:
+        self._socket, self._engine, self._options = socket, engine, options
+        self._tracker = Tracker()
+        self._newest: asyncio.Queue[tuple[int, bytes | GpfaceError]] = asyncio.Queue(maxsize=1)
+        self._asked = asyncio.Event()
+
+    async def serve(self) -> None:
+        with self._engine.buffers.account() as take_bytes:
+            async with asyncio.TaskGroup() as tasks:
+                answering = tasks.create_task(self._answer_frames(take_bytes))
+                await self._receive_frames(take_bytes)
+                answering.cancel()
+
+    async def _receive_frames(self, take_bytes: Callable[[int], None]) -> None:
+        number = 0
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            if message.get("text") == "next":
+                self._asked.set()
+                continue
+            if self._newest.full():
+                take_bytes(-_size(self._newest.get_nowait()[1]))
+            frame = message.get("bytes")
+            if frame is None:
+                frame = RequestError("malformed_request", "Send each frame as a binary message.")
+            try:
+                take_bytes(_size(frame))
+            except GpfaceError as error:
+                frame = error
+            self._newest.put_nowait((number, frame))
+            number += 1
+
+    async def _answer_frames(self, take_bytes: Callable[[int], None]) -> None:
+        while True:
+            if self._options.paced:
+                await self._asked.wait()
+                self._asked.clear()
+            number, frame = await self._newest.get()
+            answer = await self._answer(number, frame)
+            take_bytes(-_size(frame))
+            del frame
+            # Starlette and uvicorn raise RuntimeError for a send just after the close.
+            with suppress(WebSocketDisconnect, RuntimeError):
+                await self._socket.send_text(answer.model_dump_json())
+
+    async def _answer(self, number: int, frame: bytes | GpfaceError) -> FrameResult | FrameFailure:
+        if isinstance(frame, GpfaceError):
+            return FrameFailure(frame=number, error=problem_of(frame))
+        try:
+            model = await self._engine.admit(self._options)
+            result = await self._engine.answer(self._options, model, frame)
+        except GpfaceError as error:
+            return FrameFailure(frame=number, error=problem_of(error))
+        threshold = self._options.min_probability
+        faces = self._tracker.update(result.faces, model.classes, threshold, time.monotonic())
+        return FrameResult.model_validate(dict(result, frame=number, faces=faces))
+
+
+def _size(frame: bytes | GpfaceError) -> int:
+    return len(frame) if isinstance(frame, bytes) else 0

@@ -1,0 +1,80 @@
+"""Reads a CSV file of pictures and labels as spreadsheets and people save it."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpface_training.errors import DataError
+
+_SEPARATORS = ",;\t|"
+_PICTURE_ROW = re.compile(r"\n.*\w\.[a-z]{3,4}[,;\t|]", re.IGNORECASE)
+_FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "image")
+_LABEL_COLUMNS = ("label", "gender", "sex")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    file: str
+    label: str
+    others: dict[str, str]
+
+
+def read_table(path: Path) -> list[Row]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        separator, header_line, header = _find_header(path, text)
+        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        lines, line = [], 1
+        for cells in reader:
+            lines.append((line, cells))
+            line = reader.line_num + 1
+    except UnicodeDecodeError:
+        raise DataError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    except (OSError, csv.Error) as error:
+        raise DataError(f"{path} cannot be read: {error}") from None
+
+    file_column, label_column = _first(_FILE_COLUMNS, header), _first(_LABEL_COLUMNS, header)
+    if repeated := [name for name in header if name and header.count(name) > 1]:
+        raise DataError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}.")
+    rows = []
+    for line, raw_cells in lines:
+        # A note may span lines, but an open quote would swallow the rows after it unseen.
+        if any(_PICTURE_ROW.search(cell) for cell in raw_cells):
+            raise DataError(f"{path}, line {line}: a quote opens here and takes in later rows.")
+        cells = [cell.strip() for cell in raw_cells]
+        if line <= header_line or not any(cells) or _names(cells) == header:
+            continue
+        if any(cells[len(header) :]):
+            raise DataError(
+                f"{path}, line {line}: there are more cells than columns. "
+                f"Put quotes around a value that contains {separator!r}."
+            )
+        values = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+        values.pop("", None)
+        file, label = values.pop(file_column), values.pop(label_column)
+        if not (file and label):
+            missing = label_column if file else file_column
+            raise DataError(f"{path}, line {line}: the {missing} cell is empty.")
+        rows.append(Row(line, file, label, values))
+    return rows
+
+
+def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
+    """The first line that names both columns, under whichever separator makes it so."""
+    for number, line in enumerate(text.split("\n")[:100], 1):
+        for separator in _SEPARATORS:
+            names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            if _first(_FILE_COLUMNS, names) and _first(_LABEL_COLUMNS, names):
+                return separator, number, names
+    raise DataError(f"{path} has no header line with a file column and a gender or label column.")
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [re.sub(r"\s+", " ", cell).strip().casefold() for cell in cells]
+
+
+def _first(wanted: tuple[str, ...], names: list[str]) -> str:
+    return next((name for name in wanted if name in names), "")

@@ -1,0 +1,64 @@
+"""Prepares a user's photos for the sparse experiment, and runs it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpface.appearance.model import AppearanceModel
+from gpface.arrays import Array, Floats
+from gpface_training.appearance.faces import MarkedFaces
+from gpface_training.data.folds import Fold, folds_of, people_of
+from gpface_training.data.representation import distinct
+from gpface_training.errors import DataError
+from gpface_training.train import check_enough
+
+# With this many labels, the labels are taken to be people.
+_MANY_LABELS = 6
+
+
+@dataclass(frozen=True)
+class Study:
+    appearance: AppearanceModel
+    # Where the appearance model came from, in words.
+    origin: str
+    classes: list[str]
+    labels: Array
+    parameters: Floats
+    folds: list[Fold]
+
+
+def prepare(
+    marked: MarkedFaces, appearance: AppearanceModel | None, folds: int, repeats: int
+) -> Study:
+    """Without an appearance model, some people are set aside to build one, as in the paper."""
+    marked, origin = replace(marked, found=distinct(marked.found)), "taken from the store"
+    if appearance is None:
+        builders, tested = _set_aside(marked)
+        appearance, marked = marked.subset(builders).fit(), marked.subset(tested)
+        origin = f"built from {len(builders)} other photos"
+    classes, labels = np.unique(marked.found.labels, return_inverse=True)
+    if len(classes) < 2:
+        raise DataError(f"Every usable picture is labelled {classes[0]}; two labels are needed.")
+    check_enough(marked.found, classes.tolist(), least=2)
+    groups = _groups(marked)
+    splits = [
+        fold
+        for seed in range(repeats)
+        for fold in folds_of(marked.found.labels, groups, folds, seed)
+    ]
+    parameters = appearance.project(*marked.sample(appearance.mesh))
+    return Study(appearance, origin, classes.tolist(), labels, parameters, splits)
+
+
+def _set_aside(marked: MarkedFaces) -> tuple[Array, Array]:
+    classes, labels = np.unique(marked.found.labels, return_inverse=True)
+    if len(classes) >= _MANY_LABELS:
+        return np.flatnonzero(labels % 2), np.flatnonzero(labels % 2 == 0)
+    tested, builders = folds_of(marked.found.labels, _groups(marked), 3)[0]
+    return builders, tested
+
+
+def _groups(marked: MarkedFaces) -> Array:
+    """A person's photos stay together, unless the person is what is being classified."""
+    people, labels = people_of(marked.found.used), marked.found.labels
+    return np.arange(len(people)) if len(set(people)) == len(set(labels)) else people
