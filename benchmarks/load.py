@@ -25,7 +25,7 @@ from gpface.threads import use_one_thread_per_picture
 _SECONDS = 6
 _SOAK_REQUESTS = 20_000
 _LIBRARIES = (
-    "import cv2, fastapi, joblib, numpy, onnxruntime, pi_heif, PIL.Image, prometheus_client,"
+    "import cv2, fastapi, joblib, numpy, onnxruntime, PIL.Image, psutil, prometheus_client,"
     "pydantic_settings, typer, uvicorn"
 )
 

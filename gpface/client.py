@@ -32,9 +32,9 @@ _LONGEST_WAIT = 30
 
 
 class Query(TypedDict, total=False):
-    model: str
-    max_faces: int
-    min_probability: float
+    model: str | None
+    max_faces: int | None
+    min_probability: float | None
 
 
 class ServiceError(GpfaceError):
@@ -138,13 +138,18 @@ def _content(image: Image) -> bytes:
     return image if isinstance(image, bytes) else Path(image).read_bytes()
 
 
+def _post(route: str, query: Query) -> dict[str, Any]:
+    given = {name: value for name, value in query.items() if value is not None}
+    return {"method": "POST", "url": route, "params": given}
+
+
 def _single(image: Image, query: Query, route: str = "classify") -> dict[str, Any]:
-    return {"method": "POST", "url": route, "params": query, "content": _content(image)}
+    return _post(route, query) | {"content": _content(image)}
 
 
 def _batch(images: Iterable[Image], query: Query) -> dict[str, Any]:
     files = [("files", _content(image)) for image in images]
-    return {"method": "POST", "url": "classify/batch", "params": query, "files": files}
+    return _post("classify/batch", query) | {"files": files}
 
 
 def _wait(response: httpx.Response, attempt: int) -> float:

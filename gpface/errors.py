@@ -17,6 +17,14 @@ class TooManyPixelsError(GpfaceError):
     code = "too_many_pixels"
 
 
+class TooCostlyError(GpfaceError):
+    code = "too_costly"
+
+
+class DecoderUnavailableError(GpfaceError):
+    code = "decoder_unavailable"
+
+
 class DetectorUnavailableError(GpfaceError):
     code = "detector_unavailable"
 

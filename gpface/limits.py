@@ -6,7 +6,13 @@ UNKNOWN_PERSON = "unknown"
 MIN_PROBABILITY = 0.9
 MAX_BYTES = 25 * 2**20
 MAX_PIXELS = 110_000_000
+# Their decoders need several times the memory for each pixel.
+MAX_PIXELS_BY_FORMAT = {"WebP": 52_000_000, "AVIF": 52_000_000}
 MAX_SIDE = 65_535
 MAX_FACES = 256
+DECODING_SECONDS = 8
+DECODING_MEMORY = 768 * 2**20
+# A picture with more is halved until it fits.
+KEPT_PIXELS = 26_000_000
 
 NOTICE = "gpface estimates how a face appears, not who someone is or how they identify."

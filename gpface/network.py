@@ -6,7 +6,7 @@ from functools import lru_cache
 from gpface.arrays import Array
 
 # Else onnxruntime reports its use to its maker and keeps a device id. It reads this as it loads.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ.get("ORT_DISABLE_TELEMETRY") or "1"
 
 import onnxruntime
 

@@ -5,20 +5,34 @@ import math
 import cv2
 
 from gpface.arrays import Pixels
+from gpface.limits import KEPT_PIXELS
 
 # OpenCV's warps hold coordinates in 16 bits.
 _LONGEST_WARPED_SIDE = 32_000
 
 
-class Picture:
-    """RGB pixels, where level k is the picture halved k times."""
+def finest_level(width: int, height: int) -> int:
+    halvings = 0
+    while math.ceil(width / 2**halvings) * math.ceil(height / 2**halvings) > KEPT_PIXELS:
+        halvings += 1
+    return halvings
 
-    def __init__(self, pixels: Pixels) -> None:
-        self.height: int = pixels.shape[0]
-        self.width: int = pixels.shape[1]
-        self._levels = {0: pixels}
+
+class Picture:
+    """RGB pixels, where level k is the picture halved k times.
+
+    Of a huge picture, the levels before `finest_level` are not kept, and that one stands in.
+    """
+
+    def __init__(self, pixels: Pixels, size: tuple[int, int] | None = None) -> None:
+        """If the picture's `size` is given, `pixels` are its finest level."""
+        self.width: int = size[0] if size else pixels.shape[1]
+        self.height: int = size[1] if size else pixels.shape[0]
+        self._finest = finest_level(*size) if size else 0
+        self._levels = {self._finest: pixels}
 
     def level(self, halvings: int) -> Pixels:
+        halvings = max(halvings, self._finest)
         if halvings not in self._levels:
             self._levels[halvings] = self._make_level(halvings)
         return self._levels[halvings]

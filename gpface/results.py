@@ -103,6 +103,7 @@ class ModelSummary(ModelId):
     classifier: str = Field(description="gaussian_process, sparse or gallery.")
     classes: tuple[str, ...]
     features: str
+    damaged: bool = Field(default=False, description="Its active version cannot be opened.")
 
 
 class ModelList(BaseModel):
