@@ -1,8 +1,6 @@
 """Puts the ASGI application together."""
 
 import asyncio
-import gc
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -15,27 +13,27 @@ from fastapi.staticfiles import StaticFiles
 
 from gpface.limits import NOTICE
 from gpface_service.engine import Engine
-from gpface_service.errors import answer_errors_as_problems
 from gpface_service.logs import RequestLog
+from gpface_service.openapi import add_other_models
+from gpface_service.problems import answer_errors_as_problems
 from gpface_service.routes import router
 from gpface_service.settings import ServiceSettings
 
-_PAGE = Path(__file__).parent / "page"
+_PAGE, _REFERENCE = (Path(__file__).parent / name for name in ("page", "reference"))
 _PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
+_LARGE_FRAMES_AT_ONCE = 2
 
 
 def create_app(settings: ServiceSettings | None = None) -> FastAPI:
-    logging.captureWarnings(True)
     engine = Engine(settings or ServiceSettings())
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        # What is loaded by now lives for good; a collector that walks it stalls requests.
-        gc.freeze()
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         following = asyncio.create_task(engine.registry.follow_store())
-        yield
+        # For `connections`, which can reach this state but not the app.
+        yield {"settings": engine.settings, "frame_turns": asyncio.Semaphore(_LARGE_FRAMES_AT_ONCE)}
         following.cancel()
-        engine.queue.close()
+        engine.lanes.close()
 
     app = FastAPI(
         title="gpface",
@@ -43,16 +41,24 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
         summary=NOTICE,
         description="Pictures are never stored or logged.",
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
     )
     app.state.engine = engine
     app.include_router(router)
     app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/reference", StaticFiles(directory=_REFERENCE))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(_PAGE / "index.html", headers=_PAGE_POLICY)
 
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> FileResponse:
+        return FileResponse(_REFERENCE / "index.html", headers=_PAGE_POLICY)
+
+    add_other_models(app)
     answer_errors_as_problems(app)
     if engine.settings.cors_origins:
         app.add_middleware(

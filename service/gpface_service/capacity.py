@@ -1,19 +1,11 @@
-"""The bounds on a worker: bytes buffered, jobs waiting, streams open, and pixels being decoded."""
+"""The bounds on a worker: bytes buffered, jobs waiting and streams open."""
 
-import asyncio
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
-from gpface_service.errors import RequestError
+from gpface_service.errors import overloaded
 
-T = TypeVar("T")
-
-
-def _overloaded() -> RequestError:
-    return RequestError("overloaded", "The service is busy. Try again shortly.")
+SMALL_BYTES = 2**20
 
 
 class ByteBudget:
@@ -29,8 +21,10 @@ class ByteBudget:
 
         def take(count: int) -> None:
             nonlocal mine
-            if count > 0 and self._held > mine and self._held + count > self._limit:
-                raise _overloaded()
+            # The last sixteenth is kept for small uploads.
+            limit = self._limit - (self._limit // 16 if mine + count > SMALL_BYTES else 0)
+            if count > 0 and self._held > mine and self._held + count > limit:
+                raise overloaded()
             mine += count
             self._held += count
 
@@ -49,7 +43,7 @@ class Places:
 
     def check_room(self) -> None:
         if self.length >= self._size:
-            raise _overloaded()
+            raise overloaded()
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -59,42 +53,3 @@ class Places:
             yield
         finally:
             self.length -= 1
-
-
-class WorkQueue(Places):
-    """Runs jobs on threads, which leaves the event loop free for probes and uploads."""
-
-    def __init__(self, threads: int, size: int) -> None:
-        super().__init__(size)
-        self._executor = ThreadPoolExecutor(threads, "gpface")
-
-    async def run(self, job: Callable[[], T]) -> T:
-        """Call with a place held. Cancelling drops a job that has not begun."""
-        return await asyncio.get_running_loop().run_in_executor(self._executor, job)
-
-    def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
-
-
-class PixelBudget:
-    """Makes large pictures take turns, since decoding needs memory for every pixel."""
-
-    # Pictures up to this size are not counted; the threads already bound their number.
-    _SMALL = 2_500_000
-
-    def __init__(self, limit: int) -> None:
-        self._free = limit
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def hold(self, pixels: int) -> Iterator[None]:
-        pixels = pixels if pixels > self._SMALL else 0
-        with self._changed:
-            self._changed.wait_for(lambda: self._free >= pixels)
-            self._free -= pixels
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._free += pixels
-                self._changed.notify_all()

@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 
 from gpface.errors import GpfaceError
 from gpface.results import Problem
+from gpface_service.errors import RequestError
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +22,7 @@ _STATUS_BY_CODE = {
     "unknown_model": 404,
     "upload_timeout": 408,
     "body_too_large": 413,
+    "too_costly": 413,
     "too_many_faces": 413,
     "too_many_files": 413,
     "too_many_pixels": 413,
@@ -29,6 +31,7 @@ _STATUS_BY_CODE = {
     "invalid_parameter": 422,
     "wrong_model_kind": 422,
     "client_gone": 499,
+    "decoder_unavailable": 503,
     "overloaded": 503,
     "unreadable_model": 503,
 }
@@ -37,12 +40,6 @@ _HEADERS_BY_STATUS = {
     408: {"Connection": "close"},
     503: {"Retry-After": "1"},
 }
-
-
-class RequestError(GpfaceError):
-    def __init__(self, code: str, detail: str) -> None:
-        super().__init__(detail)
-        self.code = code
 
 
 def problem_of(error: Exception) -> Problem:

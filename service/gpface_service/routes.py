@@ -11,12 +11,15 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, ValidationError
 from starlette.requests import HTTPConnection
 
-from gpface.results import BatchResults, Classification, Identification, ModelList
+from gpface.errors import GpfaceError
+from gpface.results import BatchResults, Classification, Failure, Identification, ModelList
 from gpface_service import access, metrics, openapi
 from gpface_service.engine import Engine
+from gpface_service.errors import client_gone
+from gpface_service.problems import problem_of
 from gpface_service.questions import A, ClassifyOptions, IdentifyOptions, Question, StreamOptions
 from gpface_service.stream import Stream
-from gpface_service.uploads import Upload, client_gone
+from gpface_service.uploads import Upload
 
 T = TypeVar("T")
 Options = TypeVar("Options", bound=BaseModel)
@@ -49,7 +52,7 @@ class _ApiKey(HTTPBearer):
         access.check_key(request, _engine(request).settings)
 
 
-router = APIRouter()
+router = APIRouter(generate_unique_id_function=lambda route: route.name)
 _GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_API_KEY is set."))]
 
 
@@ -67,7 +70,7 @@ async def classify(request: Request) -> Classification:
 @router.post(
     "/classify/batch",
     dependencies=_GUARDED,
-    responses=openapi.problems(400, 401, 404, 408, 413, 422, 503),
+    responses=openapi.problems(400, 401, 404, 408, 413, 422, 500, 503),
     openapi_extra=openapi.many_pictures(ClassifyOptions),
 )
 async def classify_batch(request: Request) -> BatchResults:
@@ -77,7 +80,12 @@ async def classify_batch(request: Request) -> BatchResults:
     with engine.buffers.account() as take_bytes:
         pictures = await Upload(request, engine.settings, take_bytes).batch()
         results = await _while_connected(request, engine.answer_each(options, model, pictures))
-    return BatchResults(results=results)
+    return BatchResults(
+        results=[
+            Failure(error=problem_of(result)) if isinstance(result, GpfaceError) else result
+            for result in results
+        ]
+    )
 
 
 @router.post(
@@ -106,10 +114,10 @@ async def classify_stream(socket: WebSocket) -> None:
         await Stream(socket, engine, options).serve()
 
 
-@router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401))
+@router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401, 500))
 def models(request: Request) -> ModelList:
     """The models that `?model=` can name, with the version that answers."""
-    return ModelList(models=_engine(request).registry.summaries())
+    return ModelList(models=_engine(request).catalogue.summaries())
 
 
 @router.get("/healthz")
@@ -124,7 +132,7 @@ async def readiness(request: Request) -> Readiness:
     return Readiness(detector=_engine(request).pipeline.detector.name)
 
 
-@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@router.get("/metrics", response_class=Response, responses=openapi.TEXT)
 def prometheus_metrics() -> Response:
     return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
@@ -139,12 +147,16 @@ async def _answer_upload(request: Request, question: Question[A]) -> A:
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
     """Drop the work if the client leaves. With the body read, that is all `receive` can report."""
-    working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+
+    async def notice_leaving() -> None:
+        await request.receive()
+        patience.reschedule(0)
+
+    leaving = asyncio.create_task(notice_leaving())
     try:
-        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
-        if not working.done():
-            raise client_gone()
-        return working.result()
+        async with asyncio.timeout(None) as patience:
+            return await work
+    except TimeoutError:
+        raise client_gone() from None
     finally:
-        working.cancel()
         leaving.cancel()

@@ -9,6 +9,7 @@ import uvicorn
 from gpface_store import ModelStore
 
 from gpface.detectors.loading import load_detector
+from gpface_service.connections import HttpConnection, StreamConnection
 from gpface_service.logs import log_config
 from gpface_service.settings import ServiceSettings
 
@@ -32,12 +33,14 @@ def serve() -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         logger.info("Starting on http://%s:%d", settings.host, settings.port)
         uvicorn.run(
-            "gpface_service.app:create_app",
+            "gpface_service.worker:create_worker",
             factory=True,
             host=settings.host,
             port=settings.port,
             workers=settings.workers,
             log_config=logs,
+            http=HttpConnection,
+            ws=StreamConnection,
             access_log=False,
             server_header=False,
             ws_max_size=settings.max_bytes,

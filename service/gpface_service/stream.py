@@ -4,13 +4,15 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from fastapi import WebSocket, WebSocketDisconnect
 
 from gpface.errors import GpfaceError
-from gpface.results import FrameFailure, FrameResult
+from gpface.results import FrameFailure, FrameResult, Problem
 from gpface_service.engine import Engine
-from gpface_service.errors import RequestError, problem_of
+from gpface_service.errors import malformed
+from gpface_service.problems import problem_of
 from gpface_service.questions import StreamOptions
 from gpface_service.tracking import Tracker
 
@@ -19,39 +21,41 @@ class Stream:
     def __init__(self, socket: WebSocket, engine: Engine, options: StreamOptions) -> None:
         self._socket, self._engine, self._options = socket, engine, options
         self._tracker = Tracker()
-        self._newest: asyncio.Queue[tuple[int, bytes | GpfaceError]] = asyncio.Queue(maxsize=1)
-        self._asked = asyncio.Event()
+        self._newest: asyncio.Queue[tuple[int, bytes | Problem]] = asyncio.Queue(maxsize=1)
+        self._asked = asyncio.Semaphore(0)
+        self._numbers = count()
 
     async def serve(self) -> None:
         with self._engine.buffers.account() as take_bytes:
             async with asyncio.TaskGroup() as tasks:
                 answering = tasks.create_task(self._answer_frames(take_bytes))
-                await self._receive_frames(take_bytes)
+                while await self._receive(take_bytes):
+                    pass
                 answering.cancel()
 
-    async def _receive_frames(self, take_bytes: Callable[[int], None]) -> None:
-        number = 0
-        while (message := await self._socket.receive())["type"] == "websocket.receive":
-            if message.get("text") == "next":
-                self._asked.set()
-                continue
-            if self._newest.full():
-                take_bytes(-_size(self._newest.get_nowait()[1]))
-            frame = message.get("bytes")
-            if frame is None:
-                frame = RequestError("malformed_request", "Send each frame as a binary message.")
-            try:
-                take_bytes(_size(frame))
-            except GpfaceError as error:
-                frame = error
-            self._newest.put_nowait((number, frame))
-            number += 1
+    async def _receive(self, take_bytes: Callable[[int], None]) -> bool:
+        """One message a call, so that no variable holds a frame while the stream is idle."""
+        message = await self._socket.receive()
+        if message["type"] != "websocket.receive":
+            return False
+        if message.get("text") == "next":
+            self._asked.release()
+            return True
+        if self._newest.full():
+            take_bytes(-_size(self._newest.get_nowait()[1]))
+        try:
+            if (frame := message.get("bytes")) is None:
+                raise malformed("Send each frame as a binary message.")
+            take_bytes(len(frame))
+        except GpfaceError as error:
+            frame = problem_of(error)
+        self._newest.put_nowait((next(self._numbers), frame))
+        return True
 
     async def _answer_frames(self, take_bytes: Callable[[int], None]) -> None:
         while True:
             if self._options.paced:
-                await self._asked.wait()
-                self._asked.clear()
+                await self._asked.acquire()
             number, frame = await self._newest.get()
             answer = await self._answer(number, frame)
             take_bytes(-_size(frame))
@@ -60,9 +64,9 @@ class Stream:
             with suppress(WebSocketDisconnect, RuntimeError):
                 await self._socket.send_text(answer.model_dump_json())
 
-    async def _answer(self, number: int, frame: bytes | GpfaceError) -> FrameResult | FrameFailure:
-        if isinstance(frame, GpfaceError):
-            return FrameFailure(frame=number, error=problem_of(frame))
+    async def _answer(self, number: int, frame: bytes | Problem) -> FrameResult | FrameFailure:
+        if isinstance(frame, Problem):
+            return FrameFailure(frame=number, error=frame)
         try:
             model = await self._engine.admit(self._options)
             result = await self._engine.answer(self._options, model, frame)
@@ -73,5 +77,5 @@ class Stream:
         return FrameResult.model_validate(dict(result, frame=number, faces=faces))
 
 
-def _size(frame: bytes | GpfaceError) -> int:
+def _size(frame: bytes | Problem) -> int:
     return len(frame) if isinstance(frame, bytes) else 0

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import binascii
+import io
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
@@ -13,7 +14,7 @@ from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
-from gpface_service.errors import RequestError
+from gpface_service.errors import RequestError, client_gone, malformed, too_large
 from gpface_service.settings import ServiceSettings
 
 # Room for multipart headers or JSON punctuation around a picture of the largest size.
@@ -21,6 +22,9 @@ _ENVELOPE = 64 * 1024
 # Base64 takes 4/3 of the bytes, and line breaks and escapes in JSON add a little to that.
 _BASE64_GROWTH = 1.5
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+# Parsed, millions of tiny values would take thirty times the memory of their text.
+_MOST_JSON_VALUES = 1000
+_JSON_WANTED = 'The JSON body must be {"image": "<base64 or data URI>"}.'
 
 
 class JsonUpload(BaseModel):
@@ -30,6 +34,10 @@ class JsonUpload(BaseModel):
 class _InMemoryParser(MultiPartParser):
     # Starlette spools uploads past this size to disk; 0 means never.
     spool_max_size = 0
+    has_ended = False
+
+    def on_end(self) -> None:
+        self.has_ended = True
 
 
 class Upload:
@@ -44,12 +52,15 @@ class Upload:
         if self._kind == "multipart/form-data":
             pictures = await self._files("file", limit + _ENVELOPE)
             if len(pictures) > 1:
-                raise _malformed("Send one file here, or several to /classify/batch.")
+                raise malformed("Send one file here, or several to /classify/batch.")
             return pictures[0]
         declared_json = self._kind == "application/json"
         if declared_json:
             limit = int(limit * _BASE64_GROWTH) + _ENVELOPE
-        body = b"".join([chunk async for chunk in self._chunks(limit)])
+        with io.BytesIO() as buffer:
+            async for chunk in self._chunks(limit):
+                buffer.write(chunk)
+            body = buffer.getvalue()
         # Content decides, as curl and fetch often send the wrong type. No picture starts with "{".
         if body[:64].lstrip().startswith(b"{") or (declared_json and body[:64].isascii()):
             return _from_json(body)
@@ -57,7 +68,7 @@ class Upload:
 
     async def batch(self) -> list[bytes]:
         if self._kind != "multipart/form-data":
-            raise _malformed("Send multipart/form-data with a field named files for each picture.")
+            raise malformed("Send multipart/form-data with a field named files for each picture.")
         return await self._files("files", self._settings.max_batch_bytes)
 
     async def _files(self, field: str, limit: int) -> list[bytes]:
@@ -69,16 +80,16 @@ class Upload:
         except (MultiPartException, FormParserError) as error:
             if "Too many files" in str(error):
                 raise RequestError("too_many_files", f"The limit is {most} files.") from None
-            raise _malformed("The multipart body is not well formed.") from None
+            raise malformed("The multipart body is not well formed.") from None
         try:
+            if not parser.has_ended:
+                raise malformed("The multipart body ends before its closing boundary.")
             parts = form.getlist(field)
-            files = [await part.read() for part in parts if isinstance(part, UploadFile)]
+            files = [await _taken(part) for part in parts if isinstance(part, UploadFile)]
         finally:
             await form.close()
         if not files or len(files) < len(parts):
-            raise _malformed(
-                f"Send each picture as a file, with a file name, in the field {field}."
-            )
+            raise malformed(f"Send each picture as a file, with a file name, in the field {field}.")
         return files
 
     async def _chunks(self, limit: int) -> AsyncGenerator[bytes]:
@@ -106,31 +117,23 @@ class Upload:
             raise client_gone() from None
 
 
-def too_large(limit: int) -> RequestError:
-    return RequestError(
-        "body_too_large", f"The upload is over the limit of {limit / 2**20:.3g} MB."
-    )
-
-
-def client_gone() -> RequestError:
-    return RequestError("client_gone", "The client closed the connection.")
-
-
-def _malformed(detail: str) -> RequestError:
-    return RequestError("malformed_request", detail)
+async def _taken(part: UploadFile) -> bytes:
+    content = await part.read()
+    await part.close()
+    return content
 
 
 def _from_json(body: bytes) -> bytes:
+    if body.count(b",") > _MOST_JSON_VALUES:
+        raise malformed(_JSON_WANTED)
     try:
         text = JsonUpload.model_validate_json(body).image.strip().encode()
     except ValidationError:
-        raise _malformed('The JSON body must be {"image": "<base64 or data URI>"}.') from None
+        raise malformed(_JSON_WANTED) from None
     if text[:5].lower() == b"data:":
         text = text.partition(b",")[2]
     text = text.translate(_FROM_URL_SAFE, b" \t\r\n")
     try:
         return base64.b64decode(text + b"=" * (-len(text) % 4), validate=True)
     except binascii.Error:
-        raise _malformed(
-            "image is not base64 or a data URI. Paths and URLs are not read."
-        ) from None
+        raise malformed("image is not base64 or a data URI. Paths and URLs are not read.") from None

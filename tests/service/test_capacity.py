@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gpface_service.capacity import ByteBudget, PixelBudget
+from gpface_service.capacity import ByteBudget
 from gpface_service.errors import RequestError
 
 from tests.pictures import WOMAN
@@ -12,9 +12,11 @@ from tests.running import wait_until
 def test_a_full_queue_refuses_while_probes_still_answer(start, monkeypatch):
     client = start(queue_size=3, threads=1)
     engine, released = client.app.state.engine, threading.Event()
-    open_picture = engine.pipeline.open
+    classify = engine.pipeline.classify
     monkeypatch.setattr(
-        engine.pipeline, "open", lambda data: released.wait() and open_picture(data)
+        engine.pipeline,
+        "classify",
+        lambda *given, **named: released.wait() and classify(*given, **named),
     )
     with ThreadPoolExecutor(3) as pool:
         waiting = [pool.submit(client.post, "/classify", content=WOMAN) for _ in range(3)]
@@ -37,17 +39,3 @@ def test_bytes_beyond_the_budget_are_refused_until_others_are_done():
             second(30)
     with budget.account() as alone:
         alone(150)
-
-
-def test_large_pictures_take_turns_and_small_ones_pass():
-    budget, order = PixelBudget(110_000_000), []
-
-    def decode(pixels):
-        with budget.hold(pixels):
-            order.append(pixels)
-
-    with ThreadPoolExecutor(2) as pool, budget.hold(110_000_000):
-        pool.submit(decode, 12_000_000)
-        pool.submit(decode, 300_000).result()
-        order.append("first done")
-    assert order == [300_000, "first done", 12_000_000]

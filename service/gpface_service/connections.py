@@ -1,0 +1,106 @@
+"""uvicorn's protocols, with bounds on what a connection holds before the application sees it."""
+
+import asyncio
+from collections.abc import Callable
+
+from uvicorn.protocols.http.h11_impl import H11Protocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame
+
+from gpface_service.capacity import SMALL_BYTES
+
+# What keeping one fragment of a message costs, however short it is.
+_FRAGMENT_BYTES = 128
+
+
+class HttpConnection(H11Protocol):
+    """Closes when a request's head is late. On h11, as httptools drops a body that offers h2c."""
+
+    _late: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_head()
+
+    def data_received(self, data: bytes) -> None:
+        before = self.cycle
+        super().data_received(data)
+        # A connection that has become a WebSocket is no longer listed.
+        if self.cycle is not before or self not in self.connections:
+            self._stop_expecting()
+        elif before is None or before.response_complete:
+            self._expect_head()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_expecting()
+        super().connection_lost(exc)
+
+    def _expect_head(self) -> None:
+        seconds = self.app_state["settings"].idle_seconds
+        self._late = self._late or self.loop.call_later(seconds, self.transport.close)
+
+    def _stop_expecting(self) -> None:
+        if self._late:
+            self._late.cancel()
+            self._late = None
+
+    def _unsupported_upgrade_warning(self) -> None:
+        """Java's client offers HTTP/2 with every request, and declining is no fault."""
+
+
+class StreamConnection(WebSocketsSansIOProtocol):
+    """A frame is outside the budget of bytes until it is whole, so large ones arrive in turns."""
+
+    _arriving = 0
+    _turn: asyncio.Task[None] | None = None
+
+    def data_received(self, data: bytes) -> None:
+        self._arriving += len(data)
+        super().data_received(data)
+        if self._arriving > self.config.ws_max_size + SMALL_BYTES:
+            self.transport.abort()
+        elif self._arriving > SMALL_BYTES and self._turn is None:
+            self.transport.pause_reading()
+            self._turn = self.loop.create_task(self._take_turn())
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._end_turn()
+        super().connection_lost(exc)
+        # The parser is in a cycle of references, and would keep half a frame until it is collected.
+        self.frames.clear()
+        self.conn.reader.discard()
+
+    def handle_bytes(self, event: Frame) -> None:
+        _hand_over(super().handle_bytes, event)
+
+    def handle_text(self, event: Frame) -> None:
+        _hand_over(super().handle_text, event)
+
+    def handle_cont(self, event: Frame) -> None:
+        self._arriving += _FRAGMENT_BYTES
+        _hand_over(super().handle_cont, event)
+
+    def send_receive_event_to_app(self) -> None:
+        self._end_turn()
+        super().send_receive_event_to_app()
+
+    async def _take_turn(self) -> None:
+        turns: asyncio.Semaphore = self.app_state["frame_turns"]
+        async with turns:
+            self.transport.resume_reading()
+            # A slow sender is cut off only when it could be in another's way.
+            while True:
+                await asyncio.sleep(self.app_state["settings"].idle_seconds)
+                if turns.locked():
+                    return self.transport.abort()
+
+    def _end_turn(self) -> None:
+        if self._turn:
+            self._turn.cancel()
+        self._arriving, self._turn = 0, None
+
+
+def _hand_over(handle: Callable[[Frame], None], frame: Frame) -> None:
+    handle(frame)
+    # The parser keeps its last frame until the next one comes.
+    frame.data = b""
