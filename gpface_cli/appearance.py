@@ -3,18 +3,11 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 from gpface_cli import options
-from gpface_cli.output import (
-    FACES_NOTICE,
-    check_writable,
-    complain,
-    print_table,
-    progress,
-    report_skipped,
-    say,
-)
+from gpface_cli.destinations import FIGURE_SUFFIXES, check_writable, inputs_of
+from gpface_cli.output import FACES_NOTICE, Terminal, complain, print_table, say
 
 Landmarks = Annotated[
     Literal["auto", "files", "detected"],
@@ -36,29 +29,26 @@ def appearance(
     detector: options.Detector = None,
 ) -> None:
     """Fit and store an appearance model, and draw its modes of variation."""
-    from gpface_store.store import ModelStore, bundled_recipe
+    from gpface_store import ModelStore
     from gpface_training.appearance.draw import modes_figure
-    from gpface_training.appearance.faces import mark_faces
+    from gpface_training.appearance.study import store_appearance
     from gpface_training.data.photos import read_unlabelled
 
     from gpface.pipeline import Pipeline
-    from gpface.recipes import AppearanceRecipe
 
-    check_writable(modes, ".png", ".svg", ".pdf")
     settings = options.settings_with(store=store, detector=detector)
-    models, locator = ModelStore(settings.store), bundled_recipe().locator
-    models.check_role(name, "appearance")
-    with progress("Fitting"):
-        marked = mark_faces(
-            read_unlabelled(data), Pipeline(settings), locator, _DETECTED[landmarks]
-        )
-        report_skipped(marked.found.skipped)
-        model = marked.fit(pixels, variance)
-    faces = len(marked.found.used)
-    version = models.save(
-        name, (), AppearanceRecipe("appearance", locator, model), None, {"faces": faces}
+    models, photos = ModelStore(settings.store), read_unlabelled(data)
+    check_writable(modes, FIGURE_SUFFIXES, inputs_of(data, photos, settings))
+    model, version, faces = store_appearance(
+        photos,
+        Pipeline(settings),
+        models,
+        name,
+        Terminal(),
+        detected=_DETECTED[landmarks],
+        pixels=pixels,
+        variance=variance,
     )
-    models.promote(name, version)
     modes_figure(model).savefig(modes)
     counts = [len(part.eigenvalues) for part in (model.shape, model.texture, model.combined)]
     say(f"{faces} faces, {len(model.mesh.reference)} landmarks, {len(model.texture.mean)} pixels.")
@@ -82,34 +72,30 @@ def sparse(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Costen and Brown on labelled photos, and write an HTML report."""
-    from gpface_store.store import ModelStore, bundled_recipe
-    from gpface_training.appearance.faces import mark_faces
+    from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
     from gpface_training.machine import computing_on
-    from gpface_training.sparse.experiment import run_experiment
     from gpface_training.sparse.figures import errors_table
     from gpface_training.sparse.report import html_report, summary
     from gpface_training.sparse.study import prepare
 
     from gpface.pipeline import Pipeline
 
-    check_writable(report)
-    settings = options.settings_with(store=store, detector=detector)
+    settings, photos = options.settings_with(store=store, detector=detector), read_photos(data)
+    check_writable(report, inputs=inputs_of(data, photos, settings))
     stored = ModelStore(settings.store).load(appearance).appearance() if appearance else None
-    detected = stored.appearance.detected if stored else _DETECTED[landmarks]
-    locator = (stored or bundled_recipe()).locator
     with computing_on(scheduler):
-        with progress("Encoding faces"):
-            marked = mark_faces(read_photos(data), Pipeline(settings), locator, detected)
-            study = prepare(marked, stored.appearance if stored else None, folds, repeats)
-        report_skipped(marked.found.skipped)
-        if (label := label or study.classes[0]) not in study.classes:
-            raise BadParameter(f"--label must be one of the tested labels: {study.classes}.")
-        eigenvalues = study.appearance.combined.eigenvalues
-        with progress("Following paths", len(study.folds)) as advance:
-            result = run_experiment(
-                study.parameters, study.labels, eigenvalues, study.folds, advance
-            )
-    report.write_text(html_report(study, result, label), encoding="utf-8", errors="replace")
+        study = prepare(
+            photos,
+            Pipeline(settings),
+            stored,
+            Terminal(),
+            detected=_DETECTED[landmarks],
+            folds=folds,
+            repeats=repeats,
+        )
+        followed = study.tested_label(label)
+        result = study.run(Terminal())
+    report.write_text(html_report(study, result, followed), encoding="utf-8")
     print_table(**vars(errors_table(result)))
     say(f"{summary(study)} Report: {report}")

@@ -1,6 +1,5 @@
 """`gpface classify`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +9,7 @@ from gpface.errors import GpfaceError, UnreadableFileError
 from gpface.files import picture_files, read_file
 from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
 from gpface_cli import options
-from gpface_cli.output import complain, say
+from gpface_cli.output import complain, print_json, say
 
 if TYPE_CHECKING:
     from gpface.results import Classification
@@ -61,7 +60,7 @@ def _print_json(file: Path, result: "Classification | GpfaceError") -> None:
         fields = {"error": {"code": result.code, "detail": str(result)}}
     else:
         fields = result.model_dump()
-    print(json.dumps({"file": str(file)} | fields))
+    print_json({"file": str(file)} | fields)
 
 
 def _print_text(file: Path, result: "Classification | GpfaceError") -> None:

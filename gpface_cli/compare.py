@@ -1,6 +1,5 @@
 """`gpface compare`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -8,10 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from gpface_cli import options
-from gpface_cli.output import check_writable, complain, print_table, progress, report_skipped, say
-
-_FEATURES = ("crop-a", "crop-b", "encoder")
-_FACES_IN_THE_MEAN = 200
+from gpface_cli.destinations import FIGURE_SUFFIXES, check_writable, inputs_of
+from gpface_cli.output import Terminal, print_json, print_table, say
 
 
 def compare(
@@ -27,51 +24,25 @@ def compare(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Kim et al., Table I, on labelled photos."""
-    from gpface_store.store import bundled_recipe
-    from gpface_training.compare import experiment
-    from gpface_training.compare.figure import crops_figure
-    from gpface_training.data.extraction import extract
-    from gpface_training.data.folds import folds_of, people_of
-    from gpface_training.data.photos import read_photos, selected, two_classes
-    from gpface_training.data.representation import by_recipe
+    from gpface_training.compare.experiment import comparison_table
+    from gpface_training.compare.study import compare_methods
+    from gpface_training.data.photos import read_photos, selected
     from gpface_training.machine import computing_on
-    from gpface_training.train import check_enough, signs_of
 
-    from gpface import windows
     from gpface.pipeline import Pipeline
-    from gpface.recipes import PixelRecipe
 
-    check_writable(figure, ".png", ".svg", ".pdf")
-    photos = selected(read_photos(data), where) if where else read_photos(data)
-    classes, pipeline = two_classes(photos), Pipeline(options.settings_with(detector=detector))
-    if "person" not in photos[0].columns:
-        complain("There is no person column, so each photo is taken to show a different person.")
+    settings, photos = options.settings_with(detector=detector), read_photos(data)
+    check_writable(figure, FIGURE_SUFFIXES, inputs_of(data, photos, settings))
+    chosen = selected(photos, where) if where else photos
     with computing_on(scheduler):
-        with progress("Finding faces", len(_FEATURES) * len(photos)) as advance:
-            sets = {
-                name: by_recipe(photos, pipeline, bundled_recipe(name), advance)
-                for name in _FEATURES
-            }
-        report_skipped((found := sets["crop-b"].found).skipped)
-        t, people = signs_of(found, classes), people_of(found.used)
-        check_enough(found, classes, experiment.FOLDS, people)
-        folds = folds_of(t, people, experiment.FOLDS)
-        with progress("Cross-validating", len(sets) * len(folds)) as advance:
-            scores = {
-                name: experiment.cross_validate(one.features, t, people, folds, advance)
-                for name, one in sets.items()
-            }
-
+        result = compare_methods(chosen, Pipeline(settings), Terminal())
     if as_json:
-        print(
-            json.dumps(
-                {name: {m: asdict(s) for m, s in one.items()} for name, one in scores.items()},
-                indent=1,
-            )
-        )
+        scores = {
+            features: {method: asdict(score) for method, score in column.items()}
+            for features, column in result.scores.items()
+        }
+        print_json(scores, indent=1)
     else:
-        print_table(**vars(experiment.comparison_table(scores)))
-        say(f"{len(t)} faces of {len(set(people))} people, in {len(folds)} folds. Figure: {figure}")
-    whole = PixelRecipe("normalised", sets["crop-b"].recipe.locator, windows.NORMALISED)
-    normalised = extract(found.used[:_FACES_IN_THE_MEAN], pipeline, whole).features
-    crops_figure(normalised, sets["crop-a"].features, found.features, t).savefig(figure)
+        print_table(**vars(comparison_table(result.scores)))
+        say(f"{result.summary} Figure: {figure}")
+    result.figure.savefig(figure)

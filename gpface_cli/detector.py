@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from gpface_cli.output import check_writable, say
+from gpface_cli.destinations import check_writable
+from gpface_cli.output import say
 
 _PATIENCE_SECONDS = 300
 

@@ -1,6 +1,5 @@
 """`gpface evaluate`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,8 @@ from typer import Option
 
 from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
 from gpface_cli import options
-from gpface_cli.output import check_writable, print_table, progress, say
+from gpface_cli.destinations import check_writable, inputs_of
+from gpface_cli.output import Terminal, print_json, print_table, say
 
 
 def evaluate(
@@ -30,18 +30,19 @@ def evaluate(
 
     from gpface.pipeline import Pipeline
 
-    check_writable(report)
     settings = options.settings_with(store=store, detector=detector, min_face=min_face)
     loaded, photos = ModelStore(settings.store).load(model), read_photos(data)
-    with progress("Classifying", len(photos)) as advance:
+    if report:
+        check_writable(report, inputs=inputs_of(data, photos, settings))
+    with Terminal().stage("Classifying", len(photos)) as advance:
         result = evaluation.evaluate(loaded, photos, Pipeline(settings), min_probability, advance)
 
     if report:
         from gpface_training.evaluation.report import html_report
 
-        report.write_text(html_report(result), encoding="utf-8", errors="replace")
+        report.write_text(html_report(result), encoding="utf-8")
     if as_json:
-        print(json.dumps(asdict(result), indent=1))
+        print_json(asdict(result), indent=1)
     else:
         print_table(**vars(tables.summary_table(result)))
         for column in result.groups:

@@ -1,5 +1,7 @@
 """The entry point. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
+import os
 import sys
 import warnings
 
@@ -8,6 +10,7 @@ from typer import Typer
 from gpface.errors import GpfaceError
 from gpface.limits import NOTICE
 from gpface_cli.appearance import appearance, sparse
+from gpface_cli.arguments import CarefulGroup
 from gpface_cli.build import build
 from gpface_cli.classify import classify
 from gpface_cli.compare import compare
@@ -28,8 +31,15 @@ _EXTRA_WITH = {
     "torch": "networks",
 }
 
+
 # Typer's tracebacks can print local variables, and a picture may be one.
-app = Typer(help=NOTICE, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = Typer(
+    cls=CarefulGroup,
+    help=NOTICE,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
 for command in (
     serve,
     classify,
@@ -48,6 +58,7 @@ app.add_typer(cache, name="cache")
 
 
 def main() -> None:
+    _accept_any_text()
     warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
     try:
         app()
@@ -56,6 +67,14 @@ def main() -> None:
             raise
         complain(f"Error: {message}")
         sys.exit(1)
+
+
+def _accept_any_text() -> None:
+    if sys.getfilesystemencoding() == "ascii":
+        # Python fixes the encoding of names and arguments as it starts, so start it again.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _explain(error: Exception) -> str | None:

@@ -6,7 +6,7 @@ from typer import Argument, Typer
 
 from gpface.errors import GpfaceError
 from gpface_cli import options
-from gpface_cli.output import complain, print_table, say
+from gpface_cli.output import complain, print_json, print_table, say
 
 if TYPE_CHECKING:
     from gpface_store import ModelStore
@@ -63,7 +63,7 @@ def show(
     store: options.Store = None,
 ) -> None:
     """Print a version's manifest as JSON."""
-    print(_open(store).manifest(name, version).model_dump_json(indent=1))
+    print_json(_open(store).manifest(name, version).model_dump(mode="json"), indent=1)
 
 
 @models.command()

@@ -78,6 +78,15 @@ class ModelStore:
                     f"The name {name!r} belongs to a {found} model; choose another."
                 )
 
+    def other_classes(self, name: str, classes: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The labels that callers of `name` get now, if `classes` would surprise them."""
+        with suppress(UnknownModelError, UnreadableModelError):
+            active = self.manifest(name)
+            # People join and leave a gallery; that is what enrolling again is for.
+            if active.role != "gallery" and set(active.classes) != set(classes):
+                return active.classes
+        return None
+
     def save(
         self,
         name: str,
@@ -122,7 +131,8 @@ class ModelStore:
         return {path.name: path for path in found if _VERSION.fullmatch(path.name)}
 
     def _folder(self, name: str, version: str | None) -> Path:
-        version = version or self.active_version(name)
+        if version is None:
+            version = self.active_version(name)
         if folder := self._folders(name).get(version):
             return folder
         raise UnknownModelError(f"Model {name!r} has no version {version!r}.")

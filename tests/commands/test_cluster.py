@@ -62,7 +62,7 @@ def test_training_gives_the_local_model_even_if_a_worker_dies(cluster, store, tm
     assert_allclose(far.alpha, near.alpha, rtol=1e-6)
 
 
-def test_sparse_ep_gives_the_local_model_even_if_a_worker_dies(cluster):
+def test_fitc_gives_the_local_model_even_if_a_worker_dies(cluster):
     x, y = blobs(7000)
 
     def fit(scheduler):

@@ -40,10 +40,6 @@ def test_a_table_as_people_save_it(
     [
         ("file,gender\na,f\nb,m\nc,f\nd,m\ne,other", "line 6: the label 'other'"),
         ("file,gender\na,0\nb,1", "line 2: the labels 0 and 1 do not say"),
-        (
-            "file,gender\na,f\nb,m\n./a,m",
-            "line 4: a is labelled 'male' here, but 'female' at .*line 2",
-        ),
         ("file,gender\na,f\nb,", "line 3: the gender cell is empty"),
         ("file,gender\na,b.jpg,f", "line 2: there are more cells"),
         ('file,gender,note\na,f,\nb,m,"open\nc.jpg,m,\nd.jpg,f,', "line 3: a quote"),
@@ -78,6 +74,7 @@ def test_a_folder_ignores_stray_files(tmp_path):
         "men/Thumbs.db",
         "men/._b",
         "notes.txt",
+        "men/report.html",
     ):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()

@@ -9,7 +9,17 @@ from gpface_service.app import create_app
 from gpface_training.data import extraction
 
 from gpface.errors import GpfaceError
-from tests.pictures import BLANK, MAN, MAN_PATH, WOMAN, WOMAN_PATH, variation, write_set
+from tests.pictures import (
+    BLANK,
+    MAN,
+    MAN_PATH,
+    WOMAN,
+    WOMAN_PATH,
+    encoded,
+    scene,
+    variation,
+    write_set,
+)
 from tests.running import COMMAND, gpface
 
 
@@ -70,9 +80,6 @@ def test_features_are_cached_by_content_until_the_cache_is_cleared(store, photos
 
 
 def test_a_failed_run_stores_nothing(store, photos):
-    shutil.copy(photos / "male" / "0.jpg", photos / "female" / "same.jpg")
-    with pytest.raises(GpfaceError, match=r"0\.jpg.*copy of it is labelled 'female'"):
-        gpface("train", photos, "--name", "mine")
     for path in (photos / "female").iterdir():
         path.write_bytes(BLANK)
     with pytest.raises(GpfaceError, match=r"'female' has 0 usable faces.*No face"):
@@ -113,3 +120,78 @@ def test_a_mistake_gets_one_line(arguments, message):
     assert run.returncode == 1
     (line,) = run.stderr.splitlines()
     assert message in line
+
+
+def test_other_classes_take_over_a_name_only_when_asked(store, tmp_path, model):
+    glasses = write_set(tmp_path / "glasses", 3, glasses=WOMAN, none=MAN)
+    run = gpface("train", glasses, "--name", "default")
+    (version,) = set(store.versions("default")) - {model.version}
+    assert store.load().version == model.version and "not yet active" in run.stdout
+    assert f"gpface models promote default {version}" in run.stderr
+
+    gpface("train", glasses, "--name", "default", "--promote")
+    asked = store.load()
+    assert asked.classes == ("glasses", "none")
+    gpface("train", write_set(tmp_path / "genders", 3), "--name", "default")
+    assert store.load().version == asked.version
+    gpface("train", glasses, "--name", "default")
+    assert store.load().version != asked.version
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda entry, _: bytes(len(entry)),
+        lambda entry, _: entry[:-8] + bytes(8),
+        lambda entry, _: entry[:-8],
+        lambda entry, _: entry[:-3],
+        lambda _, __: b"",
+        lambda _, other: other,
+    ],
+    ids=["zeroed", "last value", "a value short", "cut", "empty", "another photo's"],
+)
+def test_a_damaged_cache_entry_is_computed_again(store, tmp_path, damage):
+    photos = write_set(tmp_path / "photos", 2)
+    gpface("train", photos, "--name", "first")
+    entry, other, *_ = (tmp_path / "cache").glob("features/*/*")
+    sound = entry.read_bytes()
+    entry.write_bytes(damage(sound, other.read_bytes()))
+    gpface("train", photos, "--name", "second")
+    assert np.array_equal(*(store.load(name).classifier.support for name in ("first", "second")))
+    assert entry.read_bytes() == sound
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--extend", "default", "--features", "crop-a"],
+        ["--extend", "default", "--classifier", "sparse"],
+        ["--appearance", "looks", "--features", "encoder"],
+    ],
+)
+def test_options_that_contradict_each_other_are_refused(store, photos, options):
+    assert gpface("train", photos, "--name", "mine", *options).exit_code == 2
+    assert not store.root.exists()
+
+
+def test_extending_refuses_labels_that_the_model_lacks(store, tmp_path):
+    photos = write_set(tmp_path / "photos", 2, glasses=WOMAN, male=MAN)
+    with pytest.raises(GpfaceError, match="'glasses' is neither 'male' nor 'female'"):
+        gpface("train", photos, "--name", "mine", "--extend", "default")
+
+
+def test_the_label_goes_to_the_large_face_in_the_middle(store, tmp_path):
+    (tmp_path / "set" / "female").mkdir(parents=True)
+    crowd = scene((700, 400), (MAN, 0, 100, 170), (WOMAN, 190, 0, 320), (MAN, 520, 100, 170))
+    (tmp_path / "set" / "female" / "crowd.png").write_bytes(encoded(crowd))
+    assert (
+        json.loads(gpface("evaluate", tmp_path / "set", "--json").stdout)["accuracy"]["rate"] == 1
+    )
+
+
+def test_the_store_option_wins_and_the_manifest_names_no_file(store, photos, tmp_path):
+    gpface("train", photos, "--name", "mine", "--store", tmp_path / "elsewhere")
+    assert not store.root.exists()
+    shown = gpface("models", "show", "mine", "--store", tmp_path / "elsewhere").stdout
+    assert json.loads(shown)["training"]["faces"] == {"female": 6, "male": 6}
+    assert ".jpg" not in shown

@@ -113,3 +113,11 @@ def test_runs_at_once_all_land_whole(store, model):
         versions = set(pool.map(run, range(8)))
     assert set(store.versions("mine")) == versions
     assert np.array_equal(store.load("mine").classifier.alpha, model.classifier.alpha)
+
+
+@pytest.mark.parametrize("version", ["", " ", ".", "..", "active", "0" * 12])
+def test_only_a_stored_version_can_be_promoted(store, model, version):
+    store.promote("mine", first := save(store, model))
+    with pytest.raises(UnknownModelError, match="has no version"):
+        store.promote("mine", version)
+    assert store.active_version("mine") == first

@@ -4,21 +4,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from gpface_store import ModelStore
 
 from gpface.arrays import Array, Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface.limits import UNKNOWN_PERSON
 from gpface.model import Classifier, Model
+from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
 from gpface_training.data.extraction import Extraction
 from gpface_training.data.folds import people_of
-from gpface_training.data.representation import Representation
+from gpface_training.data.photos import Photo, relabelled, two_classes
+from gpface_training.data.representation import Representation, represent
 from gpface_training.errors import DataError
 from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
 from gpface_training.gp.extend import extend
+from gpface_training.observer import Observer
 from gpface_training.sparse.served import fit_gallery, fit_two_class
 
 _LEAST_FOR_PROCESS, _LEAST_FOR_FOLDS, _LEAST_PEOPLE = 2, 3, 4
@@ -31,6 +35,53 @@ class Trained:
     classifier: Classifier
     # Goes into the manifest, so it holds no file names.
     training: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Kept:
+    version: str
+    active: bool
+    # The active version's classes, if they are what kept this one from replacing it.
+    other_classes: tuple[str, ...] | None
+
+
+def train_model(
+    photos: Sequence[Photo],
+    pipeline: Pipeline,
+    recipe: Recipe | None,
+    classifier: Literal["gp", "sparse"],
+    observer: Observer,
+) -> Trained:
+    classes = two_classes(photos)
+    faces = represent(photos, pipeline, recipe, observer)
+    with observer.stage("Training"):
+        return (train_process if classifier == "gp" else train_sparse)(faces, classes)
+
+
+def extend_model(
+    photos: Sequence[Photo], pipeline: Pipeline, base: Model, observer: Observer
+) -> Trained:
+    base.two_class()
+    faces = represent(relabelled(photos, base.classes), pipeline, base.recipe, observer)
+    with observer.stage("Training"):
+        return extend_process(faces, base)
+
+
+def enrol_people(
+    photos: Sequence[Photo], pipeline: Pipeline, recipe: Recipe | None, observer: Observer
+) -> Trained:
+    faces = represent(photos, pipeline, recipe, observer)
+    with observer.stage("Training"):
+        return enrol(faces)
+
+
+def keep(store: ModelStore, name: str, trained: Trained, promote: bool | None) -> Kept:
+    """With `promote` None, the version becomes active unless callers would get other labels."""
+    other_classes = store.other_classes(name, trained.classes) if promote is None else None
+    version = store.save(name, **vars(trained))
+    if active := promote is not False and other_classes is None:
+        store.promote(name, version)
+    return Kept(version, active, other_classes)
 
 
 def train_process(data: Representation, classes: tuple[str, ...]) -> Trained:
@@ -97,7 +148,7 @@ def signs_of(found: Extraction, classes: tuple[str, ...]) -> Floats:
 
 def record_of(classifier: EPClassifier) -> dict[str, Any]:
     return {
-        "method": "EM-EP, then sparse EP" if classifier.sparse_ else "EM-EP",
+        "method": "EM-EP, then EP on inducing inputs (FITC)" if classifier.sparse_ else "EM-EP",
         "log_evidence": classifier.log_evidence_,
         "leave_one_out_error": classifier.loo_error_,
         "converged": classifier.converged_,

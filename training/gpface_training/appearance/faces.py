@@ -19,7 +19,8 @@ from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
 from gpface_training.appearance.fit import KEPT_VARIANCE, PATCH_PIXELS, fit_appearance, fit_mesh
 from gpface_training.appearance.landmark_files import landmark_file, read_landmarks
-from gpface_training.data.extraction import Extraction, extract
+from gpface_training.data.copies import digest_of
+from gpface_training.data.extraction import Extraction, Outcome, extract
 from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
 
@@ -57,16 +58,19 @@ class MarkedFaces:
             )
 
         def texture(photo: Photo, points: Points) -> Floats:
-            return mesh.texture(_picture(self.pipeline, photo), points)
+            return mesh.texture(self.pipeline.open(read_file(photo.path)).decode(), points)
 
         tasks = map(delayed(texture), self.found.used, self.landmarks)
         textures = Parallel(-1, require="sharedmem")(tasks)
         return mesh.normalised_shape(self.landmarks), np.array(textures)
 
-    def fit(self, pixels: int = PATCH_PIXELS, variance: float = KEPT_VARIANCE) -> AppearanceModel:
-        if len(set(self.found.digests)) < _LEAST_FACES:
+    def mesh(self, pixels: int = PATCH_PIXELS) -> Mesh:
+        if len(self.found.used) < _LEAST_FACES:
             raise DataError(f"An appearance model needs at least {_LEAST_FACES} different faces.")
-        mesh = fit_mesh(self.landmarks, pixels)
+        return fit_mesh(self.landmarks, pixels)
+
+    def fit(self, pixels: int = PATCH_PIXELS, variance: float = KEPT_VARIANCE) -> AppearanceModel:
+        mesh = self.mesh(pixels)
         return fit_appearance(mesh, *self.sample(mesh), detected=self.detected, variance=variance)
 
 
@@ -86,28 +90,22 @@ def mark_faces(
     return MarkedFaces(found, detected, pipeline)
 
 
-def _picture(pipeline: Pipeline, photo: Photo) -> Picture:
-    return pipeline.open(read_file(photo.path)).decode()
-
-
 def _from_files(photos: Sequence[Photo], pipeline: Pipeline) -> Extraction:
-    used, shapes, skipped = [], [], []
-    for photo in photos:
+    outcomes: dict[int, Outcome] = {}
+    digests, counts = {}, {}
+    for at, photo in enumerate(photos):
         if (path := landmark_file(photo.path)) is None:
-            skipped.append((photo, "It has no .pts or .asf file."))
+            outcomes[at] = "It has no .pts or .asf file."
             continue
         try:
-            picture = _picture(pipeline, photo)
+            picture = pipeline.open(content := read_file(photo.path)).decode()
         except GpfaceError as error:
-            skipped.append((photo, str(error)))
+            outcomes[at] = str(error)
             continue
-        used.append(photo)
-        shapes.append(read_landmarks(path, picture.width, picture.height))
-    for usual, _ in Counter(map(len, shapes)).most_common(1):
-        for photo, shape in zip(used, shapes, strict=True):
-            if len(shape) != usual:
-                path = landmark_file(photo.path)
-                raise DataError(
-                    f"{path} has {len(shape)} landmarks, where the others have {usual}."
-                )
-    return Extraction(used, np.array(shapes).view(float), [str(p.path) for p in used], skipped)
+        shape = read_landmarks(path, picture.width, picture.height)
+        outcomes[at], digests[at], counts[path] = shape.view(float), digest_of(content), len(shape)
+    for usual, _ in Counter(counts.values()).most_common(1):
+        for path, count in counts.items():
+            if count != usual:
+                raise DataError(f"{path} has {count} landmarks, where the others have {usual}.")
+    return Extraction.of(photos, outcomes, digests)

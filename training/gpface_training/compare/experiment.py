@@ -14,10 +14,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from gpface.arrays import Array, Floats
 from gpface.kernel import Kernel
 from gpface_training.compare.svm import tune_svm
-from gpface_training.data.extraction import Progress
 from gpface_training.data.folds import Fold
 from gpface_training.gp.classifier import EPClassifier
 from gpface_training.machine import task
+from gpface_training.observer import Progress
 from gpface_training.reporting.table import Table
 from gpface_training.sparse.served import two_class_estimator
 

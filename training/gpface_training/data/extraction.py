@@ -1,8 +1,7 @@
 """Turns photos into features, in parallel, by the same code that the service runs."""
 
-import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import Parallel
@@ -14,35 +13,52 @@ from gpface.finder import Face
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
+from gpface_training.data.copies import copies_among, digest_of
 from gpface_training.data.feature_cache import FeatureCache
 from gpface_training.data.photos import Photo
 from gpface_training.machine import task
+from gpface_training.observer import Progress
 
 NO_FACE = "No face was found."
 _PHOTOS_A_TASK, _BYTES_A_TASK = 32, 16 * 2**20
 
-# Called each time a photo is done.
-Progress = Callable[[], None]
 # Features, or the reason why there are none.
 Outcome = Floats | str
 
 
 @dataclass(frozen=True)
 class Extraction:
-    """`features` has a row for each of `used`; `skipped` gives the reason for every other photo."""
+    """`features` has a row for each of `used`. Every other photo is listed with its reason."""
 
     used: list[Photo]
     features: Floats
-    digests: list[str]
-    skipped: list[tuple[Photo, str]]
+    failed: list[tuple[Photo, str]]
+    copies: list[tuple[Photo, str]]
+
+    @classmethod
+    def of(
+        cls, photos: Sequence[Photo], outcomes: Mapping[int, Outcome], digests: Mapping[int, str]
+    ) -> "Extraction":
+        """Both mappings go by a photo's place in `photos`. A later copy needs no outcome."""
+        copies = copies_among(photos, digests)
+        rest = [(photo, outcomes[at]) for at, photo in enumerate(photos) if at not in copies]
+        return cls(
+            used=[photo for photo, outcome in rest if not isinstance(outcome, str)],
+            features=np.array([outcome for _, outcome in rest if not isinstance(outcome, str)]),
+            failed=[(photo, outcome) for photo, outcome in rest if isinstance(outcome, str)],
+            copies=[(photos[at], reason) for at, reason in sorted(copies.items())],
+        )
+
+    @property
+    def skipped(self) -> list[tuple[Photo, str]]:
+        return self.failed + self.copies
 
     @property
     def labels(self) -> Array:
         return np.array([photo.label for photo in self.used])
 
-    def subset(self, rows: Sequence[int] | Array) -> "Extraction":
-        used, digests = [self.used[at] for at in rows], [self.digests[at] for at in rows]
-        return Extraction(used, self.features[list(rows)], digests, self.skipped)
+    def subset(self, rows: Array) -> "Extraction":
+        return replace(self, used=[self.used[at] for at in rows], features=self.features[rows])
 
 
 def extract(
@@ -64,13 +80,17 @@ def extract(
 
     def batches() -> Iterator[dict[int, bytes]]:
         batch: dict[int, bytes] = {}
+        first_with: dict[str, int] = {}
         for index, photo in enumerate(photos):
             try:
                 content = read_file(photo.path)
             except GpfaceError as error:
                 finish(index, str(error))
                 continue
-            digests[index] = hashlib.sha256(content).hexdigest()
+            digests[index] = digest_of(content)
+            if first_with.setdefault(digests[index], index) != index:
+                progress()
+                continue
             if cache and (known := cache.get(digests[index])) is not None:
                 finish(index, known)
                 continue
@@ -88,13 +108,7 @@ def extract(
                 cache.put(digests[index], outcome)
             finish(index, outcome)
 
-    used = [index for index in range(len(photos)) if not isinstance(outcomes[index], str)]
-    return Extraction(
-        used=[photos[index] for index in used],
-        features=np.array([outcomes[index] for index in used]),
-        digests=[digests[index] for index in used],
-        skipped=[(photos[at], why) for at, why in sorted(outcomes.items()) if isinstance(why, str)],
-    )
+    return Extraction.of(photos, outcomes, digests)
 
 
 def labelled_face(picture: Picture, faces: Sequence[Face]) -> Face:

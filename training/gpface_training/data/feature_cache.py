@@ -1,6 +1,7 @@
 """Features of photos that have been seen before, found by content and by recipe."""
 
-import uuid
+import hashlib
+import shutil
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -12,13 +13,21 @@ from gpface.arrays import Floats
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
 
+_SEAL_BYTES, _VALUE = 32, "<f8"
+
 
 def cache_folder(root: Path) -> Path:
     return root / "features"
 
 
+def clear_cache(root: Path) -> Path:
+    if (folder := cache_folder(root)).exists():
+        shutil.rmtree(folder)
+    return folder
+
+
 class FeatureCache:
-    """Only ever saves time: what cannot be read or written is simply computed."""
+    """Only ever saves time: what is damaged, half written or out of reach is computed again."""
 
     def __init__(self, pipeline: Pipeline, recipe: Recipe) -> None:
         settings = pipeline.settings
@@ -26,13 +35,20 @@ class FeatureCache:
         self._folder = cache_folder(settings.cache) / key
 
     def get(self, digest: str) -> Floats | None:
-        with suppress(OSError, ValueError, EOFError):
-            return np.load(self._folder / f"{digest}.npy")
+        with suppress(OSError):
+            entry = (self._folder / digest).read_bytes()
+            seal, values = entry[:_SEAL_BYTES], entry[_SEAL_BYTES:]
+            if seal == self._seal(digest, values):
+                return np.frombuffer(values, _VALUE)
         return None
 
     def put(self, digest: str, features: Floats) -> None:
+        values = features.astype(_VALUE).tobytes()
         with suppress(OSError):
             # Private, because a pixel recipe's features are the face itself.
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            np.save(partial := self._folder / f"{uuid.uuid4().hex}.partial.npy", features)
-            partial.replace(self._folder / f"{digest}.npy")
+            (self._folder / digest).write_bytes(self._seal(digest, values) + values)
+
+    def _seal(self, digest: str, values: bytes) -> bytes:
+        """Also covers the entry's place, so that one copied over another is not believed."""
+        return hashlib.sha256(f"{self._folder.name}/{digest}".encode() + values).digest()

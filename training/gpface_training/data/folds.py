@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 from gpface.arrays import Array
+from gpface.text import folded
 from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
 
@@ -15,7 +16,7 @@ Fold = tuple[Array, Array]
 def people_of(photos: Sequence[Photo]) -> Array:
     """A number for each photo's person. A photo with none given is a person of its own."""
     numbers: dict[str | int, int] = {}
-    people = (photo.columns.get("person", "").casefold() or at for at, photo in enumerate(photos))
+    people = (folded(photo.cell("person") or "") or at for at, photo in enumerate(photos))
     return np.array([numbers.setdefault(person, len(numbers)) for person in people])
 
 

@@ -2,15 +2,18 @@
 
 import os
 import unicodedata
+import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gpface.files import picture_files
+from gpface.text import folded, tidy
 from gpface_training.data.table import read_table
 from gpface_training.errors import DataError
 
+FOLDER_TABLE = "labels.csv"
 GENDERS = ("male", "female")
 _SYNONYMS = {
     **dict.fromkeys(("m", "male", "males", "man", "men"), "male"),
@@ -24,31 +27,27 @@ class Photo:
     label: str
     # Where the label was given, for messages.
     origin: str
+    # The table's other cells, by the column's name as it was typed.
     columns: dict[str, str] = field(default_factory=dict)
+
+    def cell(self, column: str) -> str | None:
+        cells = (cell for name, cell in self.columns.items() if folded(name) == folded(column))
+        return next(cells, None)
 
 
 def read_photos(data: Path) -> list[Photo]:
     """A label comes back in its commonest letter case; the usual genders as `male` and `female`."""
     if not data.exists():
         raise DataError(f"{data} does not exist.")
-    if data.is_dir() and (data / "labels.csv").is_file():
-        data /= "labels.csv"
-    photos = list(_from_folder(data) if data.is_dir() else _from_table(data))
+    if data.is_dir() and (data / FOLDER_TABLE).is_file():
+        data /= FOLDER_TABLE
+    photos = _from_folder(data) if data.is_dir() else list(_from_table(data))
     if not photos:
         raise DataError(
             f"{data} has no labelled pictures: use a subfolder for each label, or a CSV file."
         )
     spellings = _spellings([photo.label for photo in photos])
-    unique: dict[Path, Photo] = {}
-    for photo in photos:
-        label = spellings[photo.label.casefold()]
-        first = unique.setdefault(photo.path.resolve(), replace(photo, label=label))
-        if first.label != label:
-            raise DataError(
-                f"{photo.origin}: {photo.path.name} is labelled {label!r} here, "
-                f"but {first.label!r} at {first.origin}."
-            )
-    return list(unique.values())
+    return [replace(photo, label=spellings[folded(photo.label)]) for photo in photos]
 
 
 def read_unlabelled(data: Path) -> list[Photo]:
@@ -62,8 +61,9 @@ def read_unlabelled(data: Path) -> list[Photo]:
 
 def selected(photos: Sequence[Photo], condition: str) -> list[Photo]:
     """The photos whose table row has COLUMN=VALUE."""
-    column, _, value = (part.strip().casefold() for part in condition.partition("="))
-    if kept := [p for p in photos if column in p.columns and p.columns[column].casefold() == value]:
+    column, _, value = condition.partition("=")
+    cells = ((photo, photo.cell(column)) for photo in photos)
+    if kept := [p for p, cell in cells if cell is not None and folded(cell) == folded(value)]:
         return kept
     raise DataError(f"No row has {condition}. The columns are: {', '.join(photos[0].columns)}.")
 
@@ -85,40 +85,51 @@ def two_classes(photos: Sequence[Photo]) -> tuple[str, str]:
 
 def relabelled(photos: Sequence[Photo], classes: tuple[str, ...]) -> list[Photo]:
     """The photos with their labels spelt as in `classes`, which must hold them all."""
-    known = {label.casefold(): label for label in classes}
+    known = {folded(label): label for label in classes}
     for photo in photos:
-        if photo.label.casefold() not in known:
+        if folded(photo.label) not in known:
             raise DataError(
                 f"{photo.origin}: the label {photo.label!r} is neither "
                 f"{classes[0]!r} nor {classes[1]!r}."
             )
-    return [replace(photo, label=known[photo.label.casefold()]) for photo in photos]
+    return [replace(photo, label=known[folded(photo.label)]) for photo in photos]
 
 
-def _spellings(labels: list[str]) -> dict[str, str]:
-    # Letters stand for genders only where genders are what is labelled: "m" may go with "l".
-    found = {_SYNONYMS.get(label.casefold()) for label in labels}
-    spellings = dict(_SYNONYMS) if None not in found or found >= set(GENDERS) else {}
-    for label, _ in Counter(labels).most_common():
-        spellings.setdefault(label.casefold(), label)
+def commonest_spellings(texts: Iterable[str]) -> dict[str, str]:
+    """For each folded text, the way in which it is most often typed."""
+    spellings: dict[str, str] = {}
+    for text, _ in Counter(texts).most_common():
+        spellings.setdefault(folded(text), text)
     return spellings
 
 
-def _from_folder(folder: Path) -> Iterator[Photo]:
+def _spellings(labels: list[str]) -> dict[str, str]:
+    spellings = commonest_spellings(labels)
+    # Letters stand for genders only where genders are what is labelled: "m" may go with "l".
+    found = set(map(_SYNONYMS.get, spellings))
+    return spellings | _SYNONYMS if None not in found or found >= set(GENDERS) else spellings
+
+
+def _from_folder(folder: Path) -> list[Photo]:
+    photos, loose = [], []
     for path in picture_files(folder):
-        label, *rest = path.relative_to(folder).parts
-        if rest:
-            yield Photo(path, _normal(label), str(path))
+        if len(parts := path.relative_to(folder).parts) < 2:
+            loose.append(path)
+            continue
+        # A folder's name is bytes, and a label must be text that JSON can carry.
+        label = parts[0].encode(errors="surrogateescape").decode(errors="backslashreplace")
+        photos.append(Photo(path, tidy(label), str(path)))
+    if photos and loose:
+        message = f"Left out {len(loose)} outside any readable subfolder, such as {loose[0]}."
+        warnings.warn(message, stacklevel=3)
+    return photos
 
 
 def _from_table(table: Path) -> Iterator[Photo]:
     for row in read_table(table):
         # macOS spells accents in file names in one way, and most editors in the other.
         name = row.file.replace("\\", "/")
-        paths = [table.parent / unicodedata.normalize(form, name) for form in ("NFC", "NFD")]
-        path = next(filter(os.path.exists, paths), table.parent / name)
-        yield Photo(path, _normal(row.label), f"{table}, line {row.line}", row.others)
-
-
-def _normal(label: str) -> str:
-    return unicodedata.normalize("NFKC", " ".join(label.split()))
+        forms = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+        paths = [table.parent / form for form in forms]
+        path = next(filter(os.path.exists, paths), paths[0])
+        yield Photo(path, row.label, f"{table}, line {row.line}", row.others)

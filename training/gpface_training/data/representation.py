@@ -1,7 +1,9 @@
 """A training set as features, under a recipe that is either given or learned from the set."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from gpface_store.store import ModelStore, bundled_recipe
 
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Array, Floats
@@ -9,10 +11,11 @@ from gpface.locator import Locator
 from gpface.pipeline import Pipeline
 from gpface.recipes import AppearanceRecipe, Recipe
 from gpface_training.appearance.faces import mark_faces
-from gpface_training.appearance.fit import fit_appearance, fit_mesh
-from gpface_training.data.extraction import Extraction, Progress, extract
+from gpface_training.appearance.fit import fit_appearance
+from gpface_training.data.extraction import Extraction, extract
 from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
+from gpface_training.observer import Observer, Progress
 
 # The last components of a small set describe its own noise, and new photos score zero on them.
 _VARIANCE_OF_OWN_PHOTOS = 0.9
@@ -27,6 +30,25 @@ class Representation:
     learned_from: Callable[[Array], Floats]
 
 
+def choose_recipe(store: ModelStore, features: str, appearance: str | None) -> Recipe | None:
+    """A stored `appearance` model wins. None stands for one of the training photos themselves."""
+    if appearance is not None:
+        return store.load(appearance).appearance()
+    return None if features == "appearance" else bundled_recipe(features)
+
+
+def represent(
+    photos: Sequence[Photo], pipeline: Pipeline, recipe: Recipe | None, observer: Observer
+) -> Representation:
+    with observer.stage("Finding faces", len(photos) if recipe else None) as advance:
+        if recipe:
+            faces = by_recipe(photos, pipeline, recipe, advance)
+        else:
+            faces = by_own_appearance(photos, pipeline, bundled_recipe().locator)
+    observer.skipped(faces.found.skipped)
+    return faces
+
+
 def by_recipe(
     photos: Sequence[Photo], pipeline: Pipeline, recipe: Recipe, progress: Progress
 ) -> Representation:
@@ -35,7 +57,7 @@ def by_recipe(
             "That appearance model needs landmark files, which a photo sent to the service lacks. "
             "Fit one with --landmarks detected."
         )
-    found = distinct(extract(photos, pipeline, recipe, progress, cached=True))
+    found = extract(photos, pipeline, recipe, progress, cached=True)
     return Representation(found, recipe, found.features, lambda _: found.features)
 
 
@@ -43,8 +65,7 @@ def by_own_appearance(
     photos: Sequence[Photo], pipeline: Pipeline, locator: Locator
 ) -> Representation:
     marked = mark_faces(photos, pipeline, locator, detected=True)
-    marked = replace(marked, found=distinct(marked.found))
-    mesh = fit_mesh(marked.landmarks)
+    mesh = marked.mesh()
     shapes, textures = marked.sample(mesh)
 
     def fit(rows: Array | slice) -> AppearanceModel:
@@ -61,19 +82,3 @@ def by_own_appearance(
     return Representation(
         marked.found, AppearanceRecipe("appearance", locator, model), features, learned_from
     )
-
-
-def distinct(found: Extraction) -> Extraction:
-    """Copies of one file count once; copies under different labels are refused."""
-    first_of: dict[str, int] = {}
-    copies = []
-    for index, (photo, digest) in enumerate(zip(found.used, found.digests, strict=True)):
-        first = found.used[first_of.setdefault(digest, index)]
-        if first.label != photo.label:
-            raise DataError(
-                f"{photo.origin}: this picture is labelled {photo.label!r}, "
-                f"but a copy of it is labelled {first.label!r} at {first.origin}."
-            )
-        if first is not photo:
-            copies.append((photo, f"It is a copy of {first.path}."))
-    return replace(found.subset(list(first_of.values())), skipped=found.skipped + copies)

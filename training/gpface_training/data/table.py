@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from gpface.text import folded, tidy
 from gpface_training.errors import DataError
 
 _SEPARATORS = ",;\t|"
@@ -19,13 +20,14 @@ class Row:
     line: int
     file: str
     label: str
+    # By the column's name as it was typed.
     others: dict[str, str]
 
 
 def read_table(path: Path) -> list[Row]:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        separator, header_line, header = _find_header(path, text)
+        separator, header_line, titles = _find_header(path, text)
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         lines, line = [], 1
         for cells in reader:
@@ -36,6 +38,7 @@ def read_table(path: Path) -> list[Row]:
     except (OSError, csv.Error) as error:
         raise DataError(f"{path} cannot be read: {error}") from None
 
+    header = _names(titles)
     file_column, label_column = _first(_FILE_COLUMNS, header), _first(_LABEL_COLUMNS, header)
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise DataError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}.")
@@ -58,7 +61,8 @@ def read_table(path: Path) -> list[Row]:
         if not (file and label):
             missing = label_column if file else file_column
             raise DataError(f"{path}, line {line}: the {missing} cell is empty.")
-        rows.append(Row(line, file, label, values))
+        others = {tidy(titles[header.index(name)]): tidy(cell) for name, cell in values.items()}
+        rows.append(Row(line, file, tidy(label), others))
     return rows
 
 
@@ -66,14 +70,15 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     """The first line that names both columns, under whichever separator makes it so."""
     for number, line in enumerate(text.split("\n")[:100], 1):
         for separator in _SEPARATORS:
-            names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            names = _names(titles)
             if _first(_FILE_COLUMNS, names) and _first(_LABEL_COLUMNS, names):
-                return separator, number, names
+                return separator, number, titles
     raise DataError(f"{path} has no header line with a file column and a gender or label column.")
 
 
 def _names(cells: list[str]) -> list[str]:
-    return [re.sub(r"\s+", " ", cell).strip().casefold() for cell in cells]
+    return [folded(cell) for cell in cells]
 
 
 def _first(wanted: tuple[str, ...], names: list[str]) -> str:

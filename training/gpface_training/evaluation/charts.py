@@ -41,7 +41,10 @@ def group_chart(result: Evaluation, column: str) -> Figure:
     for label, colour, offset in zip(result.classes, (BLUE, ORANGE), (-0.2, 0.2), strict=True):
         rates, bars = _with_intervals([group.error_by_label[label] for group in groups.values()])
         places = np.arange(len(groups)) + offset
-        axes.barh(places, rates, 0.38, xerr=bars, color=colour, ecolor=GREY, label=plain(label))
+        # The space keeps a label that begins with an underscore, which the legend would leave out.
+        axes.barh(
+            places, rates, 0.38, xerr=bars, color=colour, ecolor=GREY, label=f" {plain(label)}"
+        )
     axes.set_yticks(range(len(groups)), [plain(value) for value in groups])
     axes.invert_yaxis()
     axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -9,17 +9,18 @@ from gpface.gaussian_process import Prediction
 from gpface.limits import MIN_PROBABILITY
 from gpface.model import Model
 from gpface.pipeline import Pipeline
-from gpface_training.data.extraction import NO_FACE, Progress, extract
+from gpface_training.data.extraction import NO_FACE, extract
 from gpface_training.data.photos import Photo, relabelled
 from gpface_training.errors import DataError
 from gpface_training.evaluation import measures
 from gpface_training.evaluation.groups import Group, error_by_column
 from gpface_training.evaluation.measures import CoveragePoint, Rate, ReliabilityBin
+from gpface_training.observer import Progress
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A missed face is an error in `accuracy` and `groups`. An unreadable file counts nowhere."""
+    """A missed face is an error in `accuracy` and `groups`. Other skipped files count nowhere."""
 
     model: str
     version: str
@@ -39,6 +40,7 @@ class Evaluation:
     ungrouped_columns: list[str]
     missed_files: list[str]
     unreadable_files: dict[str, str]
+    copied_files: dict[str, str]
 
 
 def evaluate(
@@ -50,11 +52,11 @@ def evaluate(
 ) -> Evaluation:
     classifier, photos = model.two_class(), relabelled(photos, model.classes)
     found = extract(photos, pipeline, model.recipe, progress)
-    missed = [photo for photo, reason in found.skipped if reason == NO_FACE]
+    missed = [photo for photo, reason in found.failed if reason == NO_FACE]
     counted = found.used + missed
     if not counted:
         photo, reason = found.skipped[0]
-        raise DataError(f"No picture could be read. The first is {photo.path}: {reason}")
+        raise DataError(f"No picture could be used. The first is {photo.path}: {reason}")
 
     prediction = classifier.predict(found.features) if found.used else Prediction(*np.empty((3, 0)))
     score, probability = prediction.score, prediction.label_probability
@@ -81,5 +83,6 @@ def evaluate(
         groups=groups,
         ungrouped_columns=crowded,
         missed_files=[str(photo.path) for photo in missed],
-        unreadable_files={str(p.path): reason for p, reason in found.skipped if reason != NO_FACE},
+        unreadable_files={str(p.path): reason for p, reason in found.failed if reason != NO_FACE},
+        copied_files={str(photo.path): reason for photo, reason in found.copies},
     )

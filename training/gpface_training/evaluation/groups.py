@@ -1,19 +1,24 @@
 """Error rates by any column of the user's table, alone and crossed with the label."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 
 from gpface.arrays import Array
-from gpface_training.data.photos import GENDERS, Photo
+from gpface.text import folded
+from gpface_training.data.photos import GENDERS, Photo, commonest_spellings
 from gpface_training.evaluation.measures import Rate
 
 # A column with more values than this names individuals, not groups.
 MAX_GROUPS = 30
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][-+]?\d\d?)?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d+)?|\.\d+)([eE][-+]?\d\d?)?")
 _BLANK = "(blank)"
 
 
@@ -28,43 +33,88 @@ def error_by_column(
 ) -> tuple[dict[str, dict[str, Group]], list[str]]:
     """The groups of each column, and the columns that have too many values to show."""
     labels = np.array([photo.label for photo in photos])
-    columns = {"gender" if classes == GENDERS else "label": labels}
+    title = "gender" if classes == GENDERS and photos[0].cell("gender") is None else "label"
+    columns = {title: _rows_by_name(labels.tolist(), folded)}
     for name in photos[0].columns:
-        columns.setdefault(name, _grouped(name, [photo.columns[name] for photo in photos]))
+        columns[name] = _grouped(name, [photo.columns[name] for photo in photos])
 
-    def group(members: Array) -> Group:
-        by_label = {label: Rate.of(wrong[members & (labels == label)]) for label in classes}
-        return Group(Rate.of(wrong[members]), by_label)
+    def group(rows: Array) -> Group:
+        by_label = {label: Rate.of(wrong[rows][labels[rows] == label]) for label in classes}
+        return Group(Rate.of(wrong[rows]), by_label)
 
-    crowded = [name for name, values in columns.items() if len(set(values)) > MAX_GROUPS]
+    crowded = [name for name, groups in columns.items() if len(groups) > MAX_GROUPS]
     return {
-        name: {value: group(values == value) for value in sorted(set(values.tolist()), key=_order)}
-        for name, values in columns.items()
+        name: {value: group(rows) for value, rows in groups.items()}
+        for name, groups in columns.items()
         if name not in crowded
     }, crowded
 
 
-def _grouped(column: str, cells: list[str]) -> Array:
-    """Ages by decade, other numbers by quartile if there are many, text whatever its case."""
-    numbers = {cell: float(cell.replace(",", ".")) for cell in cells if _NUMBER.fullmatch(cell)}
-    names = {}
-    if column == "age":
-        names = {
-            cell: f"{age // 10 * 10:.0f}-{age // 10 * 10 + 9:.0f}" for cell, age in numbers.items()
+def _grouped(column: str, cells: list[str]) -> dict[str, Array]:
+    """Each group's members, in order.
+
+    Ages go by decade, other numbers by quartile if there are many, and text whatever its case.
+    """
+    numbers, ranges = _numbers(cells), {}
+    if folded(column) == "age":
+        ranges = {cell: _decade(age) for cell, age in numbers.items() if age >= 0}
+    elif len(set(numbers.values())) > MAX_GROUPS and folded(column) not in ("person", "id"):
+        ranges = _quartiles([cell for cell in cells if cell in numbers], numbers)
+    spellings = commonest_spellings(cells) | {"": _BLANK}
+    names = [ranges.get(cell) or spellings[folded(cell)] for cell in cells]
+    places = {
+        name: (numbers.get(cell, _leading_number(name)), folded(name))
+        for cell, name in zip(cells, names, strict=True)
+    }
+    return _rows_by_name(names, places.__getitem__)
+
+
+def _rows_by_name(names: list[str], order: Callable[[str], Any]) -> dict[str, Array]:
+    rows = defaultdict(list)
+    for row, name in enumerate(names):
+        rows[name].append(row)
+    return {name: np.array(rows[name]) for name in sorted(rows, key=order)}
+
+
+def _numbers(cells: list[str]) -> dict[str, Decimal]:
+    """By the decimal mark that explains more cells. A float would blur long timestamps."""
+
+    def read(point: str, separator: str) -> dict[str, Decimal]:
+        thousands = re.compile(rf"[-+]?[1-9]\d{{0,2}}([ '{separator}]\d{{3}})+([{point}]\d+)?")
+        plain = {cell: cell for cell in cells if separator not in cell}
+        plain |= {
+            cell: re.sub(f"[ '{separator}]", "", cell)
+            for cell in filter(thousands.fullmatch, cells)
         }
-    elif len(set(numbers.values())) > MAX_GROUPS and column not in ("person", "id"):
-        edges = np.quantile(
-            [numbers[cell] for cell in cells if cell in numbers], np.linspace(0, 1, 5)
-        )
-        for cell, number in numbers.items():
-            at = np.searchsorted(edges[1:-1], number)
-            names[cell] = f"{edges[at]:g} to {edges[at + 1]:g}"
-    spellings: dict[str, str] = {"": _BLANK}
-    for cell, _ in Counter(cells).most_common():
-        spellings.setdefault(cell.casefold(), cell)
-    return np.array([names.get(cell) or spellings[cell.casefold()] for cell in cells])
+        pointed = {cell: text.replace(point, ".") for cell, text in plain.items()}
+        return {cell: Decimal(text) for cell, text in pointed.items() if _NUMBER.fullmatch(text)}
+
+    return max(read(".", ","), read(",", "."), key=len)
 
 
-def _order(value: str) -> tuple[float, str]:
-    number = _NUMBER.match(value)
-    return float(number[0].replace(",", ".")) if number else np.inf, value.casefold()
+def _decade(age: Decimal) -> str:
+    first = int(age) // 10 * 10
+    return f"{first}-{first + 9}"
+
+
+def _quartiles(cells: list[str], numbers: dict[str, Decimal]) -> dict[str, str]:
+    """Equal values stay together, and a range is named by its first and last cell as typed."""
+    cells = sorted(cells, key=numbers.__getitem__)
+    values = [numbers[cell] for cell in cells]
+
+    def quartile(cell: str) -> int:
+        below, up_to = bisect_left(values, numbers[cell]), bisect_right(values, numbers[cell])
+        return 2 * (below + up_to) // len(values)
+
+    ranges: dict[str, str] = {}
+    for members in (list(group) for _, group in groupby(cells, quartile)):
+        first, last = members[0], members[-1]
+        name = first if numbers[first] == numbers[last] else f"{first} to {last}"
+        ranges |= dict.fromkeys(members, name)
+    return ranges
+
+
+def _leading_number(text: str) -> Decimal:
+    """Puts "3-9" before "10-19"."""
+    number = _NUMBER.match(text)
+    return Decimal(number[0] if number else "inf")

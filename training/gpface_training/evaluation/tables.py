@@ -33,10 +33,11 @@ def group_table(result: Evaluation, column: str) -> Table:
 
 
 def notes(result: Evaluation) -> list[str]:
+    left_out = (*result.unreadable_files.items(), *result.copied_files.items())
     return [
         f"Column {column} has over {MAX_GROUPS} values, so it is not broken down."
         for column in result.ungrouped_columns
-    ] + [f"Left out {path}: {reason}" for path, reason in result.unreadable_files.items()]
+    ] + [f"Left out {path}: {reason}" for path, reason in left_out]
 
 
 def _percent(rate: Rate) -> str:

@@ -3,6 +3,9 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from gpface.text import printable
+
+_LONGEST_TEXT = 36
 BLUE, ORANGE, GREY = "#1f6fb2", "#d9822b", "#777777"
 
 
@@ -15,4 +18,7 @@ def chart(across: str, up: str, width: float = 4.6, height: float = 3.8) -> tupl
 
 def plain(text: str) -> str:
     """Users' text for a chart. Matplotlib reads what is between dollar signs as a formula."""
-    return "".join(filter(str.isprintable, text[:30])).replace("$", r"\$")
+    shown = printable(text)
+    if len(shown) > _LONGEST_TEXT:
+        shown = f"{shown[: _LONGEST_TEXT // 2]}…{shown[-_LONGEST_TEXT // 2 :]}"
+    return shown.replace("$", r"\$")

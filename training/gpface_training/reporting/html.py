@@ -8,6 +8,7 @@ from html import escape
 import matplotlib
 from matplotlib.figure import Figure
 
+from gpface.text import printable
 from gpface_training.reporting.table import Table
 
 _STYLE = """
@@ -29,14 +30,18 @@ def page(title: str, *parts: str) -> str:
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{_STYLE}</style><h1>{escape(title)}</h1>\n"
+        f"<title>{text(title)}</title><style>{_STYLE}</style><h1>{text(title)}</h1>\n"
         + "\n".join(parts)
         + "</html>\n"
     )
 
 
-def paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
+def text(words: str) -> str:
+    return escape(printable(words))
+
+
+def paragraph(words: str) -> str:
+    return f"<p>{text(words)}</p>"
 
 
 def side_by_side(*parts: str) -> str:
@@ -44,15 +49,15 @@ def side_by_side(*parts: str) -> str:
 
 
 def section(title: str, caption: str, figure: Figure) -> str:
-    return f"<section><h2>{escape(title)}</h2>{paragraph(caption)}{image(figure, title)}</section>"
+    return f"<section><h2>{text(title)}</h2>{paragraph(caption)}{image(figure, title)}</section>"
 
 
 def table(content: Table) -> str:
     def row(cells: list[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}>{text(cell)}</{tag}>" for cell in cells) + "</tr>"
 
     body = row(content.header, "th") + "".join(row(cells, "td") for cells in content.rows)
-    return f'<h2>{escape(content.title)}</h2><div class="scroll"><table>{body}</table></div>'
+    return f'<h2>{text(content.title)}</h2><div class="scroll"><table>{body}</table></div>'
 
 
 def image(figure: Figure, description: str) -> str:
@@ -61,7 +66,7 @@ def image(figure: Figure, description: str) -> str:
     with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(svg, format="svg")
-    return f'<img alt="{escape(description)}" src="{data_uri("image/svg+xml", svg.getvalue())}">'
+    return f'<img alt="{text(description)}" src="{data_uri("image/svg+xml", svg.getvalue())}">'
 
 
 def data_uri(media_type: str, content: bytes) -> str:

@@ -11,9 +11,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 from gpface.arrays import Array, Floats
-from gpface_training.data.extraction import Progress
 from gpface_training.data.folds import Fold
 from gpface_training.machine import task
+from gpface_training.observer import Progress
 from gpface_training.sparse.classifier import (
     PriorSource,
     Rule,

@@ -2,7 +2,6 @@
 
 import io
 import json
-from html import escape
 from importlib.resources import files
 from typing import Any
 
@@ -44,7 +43,7 @@ def html_report(study: Study, result: Experiment, label: str) -> str:
     return html.page(
         "gpface sparse classifiers",
         html.paragraph(summary(study)),
-        slider.replace("STOPS", json.dumps(stops)).replace("LABEL", escape(label)),
+        slider.replace("STOPS", json.dumps(stops)).replace("LABEL", html.text(label)),
         html.section(
             "Figure 1: modes of variation",
             "The first features, as faces.",

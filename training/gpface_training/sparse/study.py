@@ -1,15 +1,22 @@
 """Prepares a user's photos for the sparse experiment, and runs it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from gpface_store.store import bundled_recipe
 
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Array, Floats
-from gpface_training.appearance.faces import MarkedFaces
+from gpface.pipeline import Pipeline
+from gpface.recipes import AppearanceRecipe
+from gpface.text import folded
+from gpface_training.appearance.faces import MarkedFaces, mark_faces
 from gpface_training.data.folds import Fold, folds_of, people_of
-from gpface_training.data.representation import distinct
+from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
+from gpface_training.observer import Observer
+from gpface_training.sparse.experiment import Experiment, run_experiment
 from gpface_training.train import check_enough
 
 # With this many labels, the labels are taken to be people.
@@ -26,12 +33,43 @@ class Study:
     parameters: Floats
     folds: list[Fold]
 
+    def tested_label(self, typed: str | None) -> str:
+        """As `classes` spells it; the first, if none is typed."""
+        for label in self.classes:
+            if typed is None or folded(label) == folded(typed):
+                return label
+        raise DataError(f"{typed!r} is not one of the tested labels: {', '.join(self.classes)}.")
+
+    def run(self, observer: Observer) -> Experiment:
+        eigenvalues = self.appearance.combined.eigenvalues
+        with observer.stage("Following paths", len(self.folds)) as advance:
+            return run_experiment(self.parameters, self.labels, eigenvalues, self.folds, advance)
+
 
 def prepare(
+    photos: Sequence[Photo],
+    pipeline: Pipeline,
+    stored: AppearanceRecipe | None,
+    observer: Observer,
+    *,
+    detected: bool | None,
+    folds: int,
+    repeats: int,
+) -> Study:
+    """A `stored` appearance model decides for itself where the landmarks come from."""
+    if stored:
+        detected = stored.appearance.detected
+    with observer.stage("Encoding faces"):
+        marked = mark_faces(photos, pipeline, (stored or bundled_recipe()).locator, detected)
+        observer.skipped(marked.found.skipped)
+        return _study_of(marked, stored.appearance if stored else None, folds, repeats)
+
+
+def _study_of(
     marked: MarkedFaces, appearance: AppearanceModel | None, folds: int, repeats: int
 ) -> Study:
     """Without an appearance model, some people are set aside to build one, as in the paper."""
-    marked, origin = replace(marked, found=distinct(marked.found)), "taken from the store"
+    origin = "taken from the store"
     if appearance is None:
         builders, tested = _set_aside(marked)
         appearance, marked = marked.subset(builders).fit(), marked.subset(tested)

@@ -1,0 +1,42 @@
+"""Fits an appearance model of a user's photos, and stores it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gpface_store.store import ModelStore, bundled_recipe
+
+from gpface.appearance.model import AppearanceModel
+from gpface.pipeline import Pipeline
+from gpface.recipes import AppearanceRecipe
+from gpface_training.appearance.faces import mark_faces
+from gpface_training.data.photos import Photo
+from gpface_training.observer import Observer
+
+
+class StoredAppearance(NamedTuple):
+    model: AppearanceModel
+    version: str
+    faces: int
+
+
+def store_appearance(
+    photos: Sequence[Photo],
+    pipeline: Pipeline,
+    store: ModelStore,
+    name: str,
+    observer: Observer,
+    *,
+    detected: bool | None,
+    pixels: int,
+    variance: float,
+) -> StoredAppearance:
+    store.check_role(name, "appearance")
+    locator = bundled_recipe().locator
+    with observer.stage("Fitting"):
+        marked = mark_faces(photos, pipeline, locator, detected)
+        observer.skipped(marked.found.skipped)
+        model = marked.fit(pixels, variance)
+    recipe, faces = AppearanceRecipe("appearance", locator, model), len(marked.found.used)
+    version = store.save(name, (), recipe, None, {"faces": faces})
+    store.promote(name, version)
+    return StoredAppearance(model, version, faces)
