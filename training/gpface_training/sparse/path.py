@@ -1,13 +1,6 @@
 """Every solution of  J = 1/2 sum_i max(0, 1 - t_i y_i)^2 + theta sum_j |w_j| / p_j,  y = X w + b.
 
-The solution is linear in theta for as long as no constraint changes side. Each constraint has a
-slack that must stay at or above zero:
-
-    feature j unused:     theta - p_j x_j' r  and  theta + p_j x_j' r       (equation 9)
-    feature j in use:     |w_j|, in the slot of the bound that it met
-    point i:              its distance from the margin, on the side where it is
-
-A knot is where a slack reaches zero.
+The solution is linear in theta from knot to knot, where one of the `constraints` changes.
 """
 
 import warnings
@@ -20,9 +13,8 @@ from sklearn.utils import check_X_y
 
 from gpface.arrays import Array, Floats
 from gpface_training.sparse.active_set import ActiveSet
+from gpface_training.sparse.constraints import Constraint, Constraints, Correlation, Margin, Weight
 
-# Rates below this share of their scale are rounding, as for a copy of a feature in use.
-_STILL = 1e-9
 # Below this share of the first theta, only rounding separates a knot from theta = 0.
 _END = 1e-11
 _EXACT, _USABLE = 1e-10, 1e-7
@@ -84,22 +76,22 @@ class _Walk:
     def __init__(self, columns: Floats, t: Floats) -> None:
         self._columns, self._active = columns, ActiveSet(columns)
         self._norms = np.sqrt(np.einsum("ij,ij->i", columns, columns))
-        self._count = count = len(columns)
         # +t_i inside the margin and -t_i outside it: how a rising output uses up the slack.
         self._facing = t.copy()
         correlation = columns @ (t - t.mean())
         correlation[np.abs(correlation) < 1e-14 * self._norms * np.sqrt(len(t))] = 0
         theta = float(np.abs(correlation[1:]).max())
-        self._slack = np.concatenate([theta - correlation, theta + correlation, 1 - t * t.mean()])
-        self._rate, self._scale = np.empty((2, len(self._slack)))
-        self._used = np.zeros(2 * count, bool)
-        self.thetas, self.solutions = [theta], [np.pad([t.mean() / columns[0, 0]], (0, count - 1))]
+        self._constraints = Constraints(theta, correlation, 1 - t * t.mean())
+        self.thetas, self.solutions = (
+            [theta],
+            [np.pad([t.mean() / columns[0, 0]], (0, len(columns) - 1))],
+        )
 
     def run(self, max_knots: int) -> str | None:
         """Returns why it stopped early, if it did."""
-        steps = np.empty_like(self._slack)
-        # Ties take several pivots at one knot; the lowest slot goes first, which cannot cycle.
-        for _ in range(max_knots + 10 * len(steps)):
+        constraints = self._constraints
+        # Ties take several pivots at one knot; the lowest place goes first, which cannot cycle.
+        for _ in range(max_knots + 10 * len(constraints)):
             theta = self.thetas[-1]
             if theta == 0:
                 return None
@@ -108,31 +100,29 @@ class _Walk:
             if (direction := self._find_direction()) is None:
                 return "the features in use are too nearly dependent"
             features, signs = self._active.features.copy(), self._active.signs.copy()
-            steps.fill(np.inf)
-            falling = self._rate > _STILL * self._scale
-            np.divide(np.maximum(self._slack, 0), self._rate, out=steps, where=falling)
-            while (step := steps[slot := int(steps.argmin())]) < theta - _END * self.thetas[0]:
-                if self._pivot(slot):
+            steps = constraints.steps_to_zero()
+            while (step := steps[place := int(steps.argmin())]) < theta - _END * self.thetas[0]:
+                if successor := self._pivot(met := constraints[place]):
                     break
                 # In exact arithmetic a singular pivot comes only at theta = 0. It can be passed
                 # over if the constraint would be broken by no more than rounding explains.
-                unit = self.thetas[0] / 100 if slot < len(self._used) else 1
-                if (theta - step) * self._rate[slot] > _USABLE * unit:
+                unit = 1 if isinstance(met, Margin) else self.thetas[0] / 100
+                if (theta - step) * constraints.rate(place) > _USABLE * unit:
                     self._advance(step, features, signs, direction)
                     return "the next feature or point is too nearly dependent on the rest"
-                steps[slot] = np.inf
+                steps[place] = np.inf
             else:
                 self._advance(theta, features, signs, direction)
                 return None
             self._advance(step, features, signs, direction)
-            self._slack[slot] = 0
-            if slot < len(self._used) and not self._used[slot]:
-                self.solutions[-1][slot % self._count] = 0
+            constraints.replace(place, successor)
+            if isinstance(met, Weight):
+                self.solutions[-1][met.feature] = 0
         return "it reached max_knots"
 
     def _find_direction(self) -> Floats | None:
         """How the weights in use, and every slack, change as theta falls by one."""
-        active, count, rate = self._active, self._count, self._rate
+        active = self._active
         direction = active.solve(active.signs)
         # The features in use must stay on their bounds, which checks the inverse at no cost.
         for attempt in range(5):
@@ -148,20 +138,16 @@ class _Walk:
         else:
             return None
         largest = np.abs(outputs).max()
-        np.subtract(1, drift, out=rate[:count])
-        np.add(1, drift, out=rate[count : 2 * count])
-        np.multiply(self._facing, outputs, out=rate[2 * count :])
-        slots = active.features + count * (active.signs < 0)
-        rate[slots] = -active.signs * direction
-        self._scale[: 2 * count] = 1
-        self._scale[2 * count :] = largest
-        self._scale[slots] = largest / self._norms[active.features]
-        rate[0] = rate[count] = 0
+        self._constraints.set_correlation_rates(drift)
+        self._constraints.set_weight_rates(
+            active.features, active.signs, direction, largest / self._norms[active.features]
+        )
+        self._constraints.set_margin_rates(self._facing * outputs, largest)
         return direction
 
     def _advance(self, step: float, features: Array, signs: Floats, direction: Floats) -> None:
         theta = self.thetas[-1]
-        self._slack -= step * self._rate
+        self._constraints.advance(step)
         solution = self.solutions[-1].copy()
         moved = solution[features] + step * direction
         # A weight that rests at zero must not take the wrong sign from rounding.
@@ -170,16 +156,15 @@ class _Walk:
             self.thetas.append(theta - step)
             self.solutions.append(solution)
 
-    def _pivot(self, slot: int) -> bool:
-        if slot >= len(self._used):
-            point = slot - len(self._used)
-            if done := self._active.toggle_point(point):
+    def _pivot(self, met: Constraint) -> Constraint | None:
+        """Cross a constraint, and give the one that holds beyond it; None if that is singular."""
+        match met:
+            case Correlation(feature, sign) if self._active.add_feature(feature, sign):
+                return Weight(feature, sign)
+            case Weight(feature, sign):
+                self._active.remove_feature(feature)
+                return Correlation(feature, sign)
+            case Margin(point) if self._active.toggle_point(point):
                 self._facing[point] *= -1
-            return done
-        lower, feature = divmod(slot, self._count)
-        if self._used[slot]:
-            self._active.remove_feature(feature)
-        elif not self._active.add_feature(feature, -1.0 if lower else 1.0):
-            return False
-        self._used[slot] ^= True
-        return True
+                return met
+        return None
