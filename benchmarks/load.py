@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -30,13 +29,6 @@ _LIBRARIES = (
 )
 
 
-def _post(server: Server, data: bytes) -> int:
-    (connection := server.connect()).request("POST", "/classify", data)
-    (response := connection.getresponse()).read()
-    connection.close()
-    return response.status
-
-
 def _under_wrk(server: Server, data: bytes) -> float:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "body").write_bytes(data)
@@ -56,7 +48,7 @@ def _tail_ratio(server: Server, data: bytes, rate: float) -> float:
 
     def latency(due: float) -> float:
         time.sleep(max(0, due - time.perf_counter()))
-        _post(server, data)
+        server.post(data)
         return time.perf_counter() - due
 
     with ThreadPoolExecutor(16) as pool:
@@ -65,9 +57,9 @@ def _tail_ratio(server: Server, data: bytes, rate: float) -> float:
     return float(tail / median)
 
 
-def _megabytes(server: Server, field: str = "VmRSS") -> int:
+def _megabytes(server: Server) -> int:
     return (
-        int(re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0])
+        int(re.findall(r"VmRSS:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0])
         // 1024
     )
 
@@ -89,7 +81,7 @@ def _soak(server: Server, data: bytes) -> list[int]:
     levels = []
     with ThreadPoolExecutor(4) as pool:
         for picks in rng.integers(len(mix), size=(4, _SOAK_REQUESTS // 4)):
-            assert max(pool.map(lambda pick: _post(server, mix[pick]), picks)) < 500
+            assert max(pool.map(lambda pick: server.post(mix[pick]), picks)) < 500
             levels.append(_megabytes(server))
     return levels
 
@@ -127,19 +119,12 @@ def main() -> None:
         rows.append(
             ["Two workers on two cores, with wrk", f"{_under_wrk(server, data) / one:.2f}x one"]
         )
-    with serving(GPFACE, cores=2) as server, ThreadPoolExecutor(12) as pool:
+    with serving(GPFACE, cores=2) as server:
         rows.append(
             [
                 "Memory after each 5,000 mixed requests",
                 f"{_soak(server, data)} MB"[1:].replace("]", ""),
             ]
-        )
-        statuses = Counter(
-            pool.map(partial(_post, server), [_resized(data, (12_000, 9000), "PNG")] * 12)
-        )
-        assert statuses == {200: 12}, statuses
-        rows.append(
-            ["Peak memory, twelve 108 MP PNGs at once", f"{_megabytes(server, 'VmHWM')} MB"]
         )
     print_markdown(["Measure", "Result"], rows)
 

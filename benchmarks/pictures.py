@@ -41,6 +41,11 @@ def vga_jpeg() -> bytes:
     return _saved(_scene(640, 480))
 
 
+def crowd(width: int, height: int) -> bytes:
+    """Faces so small that they are read from the full-size pixels."""
+    return _saved(_scene(width, height, 15, 15))
+
+
 def all_pictures() -> dict[str, bytes]:
     large = _scene(4032, 3024)
     return {

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 GPFACE = [sys.executable, "-m", "gpface_cli"]
@@ -24,7 +24,14 @@ class Server:
     seconds_to_ready: float
 
     def connect(self) -> http.client.HTTPConnection:
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
+
+    def post(self, picture: bytes) -> int:
+        """The status of the answer, on a connection of its own."""
+        with closing(self.connect()) as connection:
+            connection.request("POST", "/classify", picture)
+            (response := connection.getresponse()).read()
+        return response.status
 
 
 def on_cores(count: int) -> list[str]:

@@ -14,11 +14,11 @@ from PIL import Image
 from gpface.decoding.formats import format_of
 from gpface.decoding.messages import READY, REPLY, REQUEST, receive, send
 from gpface.decoding.readers import READERS
-from gpface.limits import DECODING_SECONDS, MAX_SIDE
+from gpface.limits import MAX_SIDE
 from gpface.picture import finest_level
 
 # Ends a child that is orphaned while a decoder holds the interpreter's lock.
-_LAST_RESORT_SECONDS = 5 * DECODING_SECONDS
+_LAST_RESORT_SECONDS = 300
 
 
 def main() -> None:

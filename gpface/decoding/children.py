@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,8 +30,6 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**23),
 }
 _WATCH_SECONDS = 0.01
-# A child that is stuck uses no processor time, so the clock bounds it too, with room for load.
-_CLOCK_FACTOR = 4
 
 
 class _Child:
@@ -76,14 +73,16 @@ class _Child:
     def _watched(self, allowance: Allowance, abandoned: Event | None) -> Iterator[None]:
         done, killed = Event(), Event()
 
-        def watch(spent: float) -> None:
-            deadline = time.monotonic() + _CLOCK_FACTOR * allowance.child_seconds
+        def watch(first: float) -> None:
+            last, stuck = first, 0.0
             with suppress(psutil.NoSuchProcess):
                 while not done.wait(_WATCH_SECONDS):
+                    # The clock counts only while the child is stuck, not while it is merely slowed.
+                    seconds = self._seconds()
+                    last, stuck = seconds, 0 if seconds > last else stuck + _WATCH_SECONDS
                     if (
                         (abandoned and abandoned.is_set())
-                        or time.monotonic() > deadline
-                        or self._seconds() - spent > allowance.child_seconds
+                        or seconds - first + stuck > allowance.child_seconds
                         or self._usage.memory_info().rss > allowance.child_memory
                     ):
                         killed.set()

@@ -62,11 +62,11 @@ class _WebP:
 
 class _Heic:
     def __init__(self, data: bytes) -> None:
-        self._file = pillow_heif.open_heif(data, remove_stride=False)
+        self._file = pillow_heif.open_heif(data)
         self.size: tuple[int, int] = self._file.size
 
     def pixels(self, halvings: int) -> Pixels:
-        return rgb_pixels(np.asarray(self._file)[:, : self._file.size[0]], halvings)
+        return rgb_pixels(np.asarray(self._file), halvings)
 
 
 class _Tiff:

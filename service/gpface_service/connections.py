@@ -1,6 +1,7 @@
 """uvicorn's protocols, with bounds on what a connection holds before the application sees it."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -8,6 +9,8 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.frames import Frame
 
 from gpface_service.capacity import SMALL_BYTES
+
+logger = logging.getLogger(__name__)
 
 # What keeping one fragment of a message costs, however short it is.
 _FRAGMENT_BYTES = 128
@@ -86,12 +89,17 @@ class StreamConnection(WebSocketsSansIOProtocol):
 
     async def _take_turn(self) -> None:
         turns: asyncio.Semaphore = self.app_state["frame_turns"]
+        # The answer to a ping cannot be read while we wait.
+        self.stop_keepalive()
         async with turns:
+            self.start_keepalive()
             self.transport.resume_reading()
             # A slow sender is cut off only when it could be in another's way.
             while True:
+                before = self._arriving
                 await asyncio.sleep(self.app_state["settings"].idle_seconds)
-                if turns.locked():
+                if self._arriving - before < SMALL_BYTES and turns.locked():
+                    logger.warning("Closing a stream whose frame arrives too slowly")
                     return self.transport.abort()
 
     def _end_turn(self) -> None:

@@ -4,7 +4,6 @@ from functools import partial
 from threading import Event
 
 from gpface_store import ModelStore
-from joblib import cpu_count
 
 from gpface.decoding import Allowance, EncodedPicture
 from gpface.errors import GpfaceError, TooManyFacesError
@@ -20,9 +19,6 @@ from gpface_service.questions import A, Question
 from gpface_service.registry import Registry
 from gpface_service.settings import ServiceSettings
 
-# By default, so that a worker's peak memory does not grow with the machine.
-_MOST_THREADS = 4
-
 
 class Engine:
     def __init__(self, settings: ServiceSettings) -> None:
@@ -30,8 +26,7 @@ class Engine:
         self.pipeline = Pipeline(settings)
         self.registry = Registry(store := ModelStore(settings.store))
         self.catalogue = Catalogue(store, self.registry)
-        threads = settings.threads or min(max(2, cpu_count() // settings.workers), _MOST_THREADS)
-        self.lanes = Lanes(threads, settings.queue_size)
+        self.lanes = Lanes(settings.threads, settings.queue_size)
         self.queue = Places(settings.queue_size)
         self.streams = Places(settings.max_streams)
         self.buffers = ByteBudget(settings.max_buffered_bytes)

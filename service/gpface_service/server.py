@@ -18,6 +18,8 @@ logger = logging.getLogger(__name__)
 _SHUTDOWN_SECONDS = 25
 # Longer than a proxy keeps an idle connection, so that it never reuses one that we are closing.
 _KEEP_ALIVE_SECONDS = 75
+# On a busy machine, uvicorn's five seconds kill each worker before it has started.
+_WORKER_SILENCE_SECONDS = 60
 
 
 def serve() -> None:
@@ -46,5 +48,6 @@ def serve() -> None:
             ws_max_size=settings.max_bytes,
             ws_per_message_deflate=False,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_worker_healthcheck=_WORKER_SILENCE_SECONDS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )

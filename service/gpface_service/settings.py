@@ -13,7 +13,8 @@ class ServiceSettings(Settings):
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     workers: PositiveInt = 1
-    threads: PositiveInt | None = None
+    # Not one a core: a worker's peak memory grows with its threads.
+    threads: PositiveInt = 2
     api_key: SecretStr | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     log_level: Literal["debug", "info", "warning", "error"] = "info"
@@ -21,7 +22,7 @@ class ServiceSettings(Settings):
     max_bytes: PositiveInt = limits.MAX_BYTES
     max_batch_files: PositiveInt = 64
     max_batch_bytes: PositiveInt = 100 * 2**20
-    max_buffered_bytes: PositiveInt = 256 * 2**20
+    max_buffered_bytes: PositiveInt = 192 * 2**20
     max_streams: PositiveInt = 32
     queue_size: PositiveInt = 64
     idle_seconds: PositiveFloat = 10
