@@ -3,7 +3,8 @@ FROM python:3.11-slim-bookworm AS build
 ARG EXTRAS=""
 WORKDIR /src
 COPY . .
-RUN python3 -m venv /opt/gpface && /opt/gpface/bin/pip install --no-cache-dir ".${EXTRAS}"
+RUN python3 -m venv /opt/gpface \
+    && /opt/gpface/bin/pip install --no-cache-dir --constraint deploy/constraints.txt ".${EXTRAS}"
 RUN /opt/gpface/bin/gpface fetch-detector /opt/gpface/yunet.onnx
 
 FROM python:3.11-slim-bookworm

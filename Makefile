@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup serve test benchmark
+.PHONY: setup serve test benchmark lock
 
 setup: .venv/installed
 
@@ -14,6 +14,12 @@ test: setup
 benchmark: setup .venv/rival/installed
 	$(BIN)/python -m benchmarks.latency
 	$(BIN)/python -m benchmarks.load
+	$(BIN)/python -m benchmarks.memory
+
+# The versions that the image installs, for every platform. Needs uv, which the ci extra has.
+lock:
+	$(BIN)/uv pip compile pyproject.toml --extra train --universal --python-version 3.11 --upgrade \
+		--no-annotate --custom-compile-command 'make lock' --quiet --output-file deploy/constraints.txt
 
 # The rival pins other versions of our libraries, so it gets an environment of its own.
 .venv/rival/installed:

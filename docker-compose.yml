@@ -11,6 +11,9 @@ services:
     image: gpface
     deploy:
       replicas: 2
+      resources:
+        # Above the peak in docs/benchmarks.md.
+        limits: {memory: 1536M}
     environment:
       GPFACE_API_KEY: ${GPFACE_API_KEY:-}
       GPFACE_CORS_ORIGINS: ${GPFACE_CORS_ORIGINS:-}
@@ -27,8 +30,6 @@ services:
     depends_on:
       gpface:
         condition: service_healthy
-        # nginx looks the replicas up when it starts.
-        restart: true
     restart: unless-stopped
 
   # docker compose run --rm training train /photos --name NAME

@@ -33,7 +33,8 @@ spec:
                 secretKeyRef: {name: gpface, key: api-key}
           resources:
             requests: {cpu: "1", memory: 512Mi}
-            limits: {cpu: "1", memory: 2560Mi}
+            # Above the peak in docs/benchmarks.md.
+            limits: {cpu: "1", memory: 1536Mi}
           startupProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 1

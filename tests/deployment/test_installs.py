@@ -77,3 +77,16 @@ def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system(yunet_pat
             assert Path(f"/proc/{server.process.pid}").stat().st_uid == int(user) != 0
             check = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
             subprocess.run(check, env=building | {"GPFACE_PORT": str(server.port)}, check=True)
+
+
+def test_the_lowest_allowed_versions_pass_the_services_tests(tmp_path):
+    python, uv = tmp_path / "venv/bin/python", [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, tmp_path / "venv"], check=True)
+    install = [*uv, "pip", "install", "--python", python]
+    lowest = ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml", "--extra", "test"]
+    subprocess.run([*install, *lowest], check=True)
+    subprocess.run([*install, "--no-deps", ROOT], check=True)
+    subprocess.run([python, "-m", "gpface_cli", "--help"], check=True)
+    tests = ["tests/service", "tests/pipeline/test_decoding.py", "tests/commands/test_train.py"]
+    subprocess.run([python, "-m", "pytest", "-q", *tests], cwd=ROOT, check=True)
+    shutil.rmtree(tmp_path / "venv")

@@ -1,39 +1,77 @@
-"""Two real replicas behind nginx, with the committed configuration and loopback addresses."""
+"""Real replicas behind nginx, with the committed configuration and loopback addresses."""
 
 import json
+import re
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import httpx
 import pytest
 from websockets.sync.client import connect
 
+from tests.deployment.name_server import name_server
 from tests.pictures import ROOT, WOMAN
-from tests.running import background, free_port, serving, wait_until
+from tests.running import H2C_OFFER, background, free_port, serving, wait_until
 
-pytestmark = pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not on PATH")
+BROWSER = {"origin": "https://a.example"}
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    with serving() as first, serving() as second:
+def nginx_version():
+    printed = shutil.which("nginx") and subprocess.getoutput("nginx -v").partition("nginx/")[2]
+    return [int(number) for number in re.findall(r"\d+", printed or "")]
+
+
+pytestmark = [
+    pytest.mark.skipif(nginx_version() < [1, 27, 3], reason="no nginx from 1.27.3 is on PATH"),
+    pytest.mark.skipif(sys.platform != "linux", reason="needs several loopback addresses"),
+]
+
+
+@contextmanager
+def proxying(folder, addresses, replica_port):
+    with name_server(addresses) as name_port:
         port, text = free_port(), (ROOT / "deploy" / "nginx.conf").read_text()
-        (replica,) = (line for line in text.splitlines() if "server gpface:8000" in line)
-        replicas = (
-            replica.replace("gpface:8000", f"127.0.0.1:{one.port}") for one in (first, second)
-        )
-        text = text.replace(replica, "\n".join(replicas)).replace(
-            "listen 8080", f"listen 127.0.0.1:{port}"
-        )
-        (tmp_path / "nginx.conf").write_text(text.replace("/tmp/", f"{tmp_path}/"))
-        command = ["nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", "daemon off;"]
+        changes = {
+            "/tmp/": f"{folder}/",
+            "127.0.0.11": f"127.0.0.1:{name_port}",
+            "gpface:8000": f"gpface:{replica_port}",
+            "listen 8080": f"listen 127.0.0.1:{port}",
+        }
+        for old, new in changes.items():
+            text = text.replace(old, new)
+        (folder / "nginx.conf").write_text(text)
+        # Root would change to a group that not every system has. Other users stay as they are.
+        overrides = "daemon off; user root;"
+        command = ["nginx", "-e", "stderr", "-c", folder / "nginx.conf", "-g", overrides]
         with (
-            (tmp_path / "log").open("w") as log,
+            (folder / "log").open("w") as log,
             background(command, stderr=log),
             httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60) as client,
         ):
             wait_until(lambda: client.get("/readyz").is_success)
-            yield client, first, second
+            yield client
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with (
+        serving() as first,
+        serving(host="127.0.0.2", port=first.port) as second,
+        proxying(tmp_path, [first.host, second.host], first.port) as client,
+    ):
+        yield client, first, second
+
+
+def test_a_replica_is_followed_to_its_new_address(tmp_path):
+    with serving() as old, proxying(tmp_path, addresses := [old.host], old.port) as client:
+        old.process.kill()
+        with serving(host="127.0.0.2", port=old.port) as new:
+            assert client.get("/readyz").status_code == 503
+            addresses[:] = [new.host]
+            wait_until(lambda: client.get("/readyz").is_success)
 
 
 @pytest.mark.parametrize("stop", ["terminate", "kill"])
@@ -61,12 +99,15 @@ def test_streams_limits_and_large_uploads_pass_through(cluster, tmp_path):
     for body in (padded, iter([padded])):
         assert client.post("/classify", content=body).is_success
     assert "temporary file" not in (tmp_path / "log").read_text()
-    assert client.post("/classify", content=padded * 2).json()["code"] == "body_too_large"
+    offered = client.post("/classify", content=WOMAN, headers=H2C_OFFER)
+    assert offered.json()["faces"][0]["label"] == "female"
+    too_large = client.post("/classify", content=padded * 2, headers=BROWSER)
     for replica in replicas:
         replica.process.kill()
-    refused = client.post("/classify", content=WOMAN)
-    assert (refused.status_code, refused.json()["code"], refused.headers["retry-after"]) == (
-        503,
-        "overloaded",
-        "1",
-    )
+    refused = client.post("/classify", content=WOMAN, headers=BROWSER | {"x-request-id": "mine"})
+    assert (too_large.json()["code"], refused.json()["code"]) == ("body_too_large", "overloaded")
+    assert (refused.status_code, refused.headers["retry-after"]) == (503, "1")
+    assert (len(too_large.headers["x-request-id"]), refused.headers["x-request-id"]) == (32, "mine")
+    for answer in (too_large, refused):
+        assert answer.headers["access-control-allow-origin"] == BROWSER["origin"]
+        assert "X-Request-ID" in answer.headers["access-control-expose-headers"]
