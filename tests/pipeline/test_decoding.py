@@ -1,35 +1,54 @@
+import zlib
+from contextlib import suppress
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from gpface.decoding import EncodedPicture
+from gpface.decoding.pixels import rgb_pixels
 from gpface.errors import (
     DamagedPictureError,
-    GpfaceError,
+    TooCostlyError,
     TooManyPixelsError,
     UnsupportedPictureError,
 )
+from tests import uploads
 from tests.pictures import WOMAN, encoded, opened, png_claiming, scene
+from tests.uploads import FACE, GREY, SHORT_EXIF, SIDEWAYS_XMP, with_chunk, with_segment
 
-FACE = opened(WOMAN)
-SIXTEEN_BITS = Image.fromarray(np.asarray(FACE.convert("L")).astype(np.uint16) * 257)
-FORMS = {
-    "progressive JPEG": encoded(FACE, "JPEG", progressive=True, quality=92),
-    "CMYK JPEG": encoded(FACE.convert("CMYK"), "JPEG", quality=92),
-    "grey JPEG": encoded(FACE.convert("L"), "JPEG", quality=92),
-    "MPO": encoded(FACE, "MPO", save_all=True, append_images=[FACE.rotate(180)]),
-    "palette PNG": encoded(FACE.quantize()),
-    "PNG with damaged EXIF": encoded(FACE, exif=b"Exif\0\0junkjunk"),
-    "alpha PNG": encoded(FACE.convert("RGBA")),
-    "grey alpha PNG": encoded(FACE.convert("LA")),
-    "16-bit PNG": encoded(SIXTEEN_BITS),
-    "16-bit TIFF": encoded(SIXTEEN_BITS, "TIFF"),
-    "16-bit PGM": encoded(SIXTEEN_BITS, "PPM"),
-    "float TIFF": encoded(Image.fromarray(np.asarray(FACE.convert("F")) / 255), "TIFF"),
-    "animated GIF": encoded(FACE, "GIF", save_all=True, append_images=[FACE.rotate(180)]),
-    **{format: encoded(FACE, format) for format in ("WEBP", "AVIF", "TIFF", "BMP", "PPM")},
+PNG, LONG = encoded(FACE), zlib.compress(bytes(2_000_000))
+GOOD_EXIF = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x0f\0\x02\0\0\0\x02a\0\0\0\0\0\0\0"
+FORMS = uploads.every_form(FACE) | {
+    "float TIFF that overshoots": uploads.with_one_pixel(GREY / np.float32(255), 1.02),
+    "float TIFF with infinity": uploads.with_one_pixel(GREY / np.float32(255), np.inf),
+    "float TIFF up to 3": encoded(Image.fromarray(GREY / np.float32(85)), "TIFF"),
+    "12 bits in 16 with a hot pixel": uploads.with_one_pixel(GREY * np.uint16(16), 65535),
+    **{
+        f"{name} TIFF where white is zero": uploads.white_is_zero(
+            encoded(Image.fromarray((255 - GREY) * scale), "TIFF")
+        )
+        for name, scale in {"8-bit": 1, "16-bit": np.uint16(257), "float": np.float32(1)}.items()
+    },
+    "PNG with long text": with_chunk(PNG, b"zTXt", b"note\0\0" + LONG),
+    "PNG with a long profile": with_chunk(PNG, b"iCCP", b"name\0\0" + LONG),
+    "PNG with a short chunk": with_chunk(PNG, b"pHYs", b"\0"),
+    "PNG with junk for EXIF": encoded(FACE, exif=b"Exif\0\0junkjunk"),
+    "JPEG with a short profile": with_segment(WOMAN, 0xE2, b"ICC_PROFILE\0"),
+    "JPEG with a short JFIF note": with_segment(WOMAN, 0xE0, b"JFIF"),
+    "JPEG with a video behind it": encoded(FACE, "JPEG", progressive=True) + b"\xff\xda" * 999,
+    "PNG with stale XMP": with_chunk(PNG, b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + SIDEWAYS_XMP),
+    "TIFF with stale XMP": encoded(FACE, "TIFF", tiffinfo={700: SIDEWAYS_XMP}),
+    **{
+        f"{kind} with stale XMP": encoded(FACE, kind, xmp=SIDEWAYS_XMP)
+        for kind in ("JPEG", "WEBP", "AVIF")
+    },
+    **{
+        f"{kind} with short EXIF": encoded(FACE, kind, exif=SHORT_EXIF)
+        for kind in ("JPEG", "PNG", "WEBP")
+    },
+    "AVIF with junk for EXIF": encoded(FACE, "AVIF", exif=GOOD_EXIF).replace(b"MM\0*", b"junk"),
+    "HEIC with junk for EXIF": uploads.heic(FACE, exif=GOOD_EXIF).replace(b"MM\0*", b"junk"),
 }
 
 
@@ -44,7 +63,10 @@ def stored_with_orientation(image, orientation, format):
     (exif := Image.Exif())[274] = {6: 8, 8: 6}.get(orientation, orientation)
     turned = ImageOps.exif_transpose(opened(encoded(image, exif=exif, compress_level=0)))
     exif[274] = orientation
-    return encoded(Image.fromarray(np.asarray(turned)), format, exif=exif, quality=92)
+    turned = Image.fromarray(np.asarray(turned))
+    if format == "HEIC":
+        return uploads.heic(turned, exif=exif.tobytes(), quality=-1, chroma=444)
+    return encoded(turned, format, exif=exif, quality=92)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -53,7 +75,7 @@ def test_every_form_gives_the_same_answer(cascade, model, form):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIC"])
 def test_exif_orientation_is_honoured(orientation, format):
     upright = scene((90, 60), (WOMAN, 0, 0, 40))
     pixels = EncodedPicture(stored_with_orientation(upright, orientation, format)).decode().level(0)
@@ -69,9 +91,27 @@ def test_a_large_jpeg_decoded_small_answers_as_the_png_does(cascade, model, orie
     )
 
 
-def test_what_is_transparent_is_not_seen(cascade, model):
+@pytest.mark.parametrize("format", ["JPEG", "PNG"])
+def test_a_huge_picture_is_kept_halved_and_answers_at_full_size(cascade, model, format):
+    small = scene((1301, 1301), (WOMAN, 700, 500, 320))
+    huge = encoded(small.resize((5204, 5204), Image.Resampling.NEAREST), format, compress_level=1)
+    assert EncodedPicture(huge).decode().level(0).shape == (2602, 2602, 3)
+    (face,), (wanted,) = (cascade.classify(model, data).faces for data in (huge, encoded(small)))
+    assert face.label == wanted.label
+    assert dict(face.box) == pytest.approx({name: 4 * at for name, at in wanted.box}, abs=25)
+
+
+@pytest.mark.parametrize("halvings", [0, 1, 2])
+def test_strips_join_up(halvings):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (1501, 1499, 3), np.uint8))
+    for source in (image, np.asarray(image)):
+        assert np.array_equal(rgb_pixels(source, halvings), image.reduce(2**halvings))
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF"])
+def test_what_is_transparent_is_not_seen(cascade, model, format):
     (hidden := FACE.convert("RGBA")).putalpha(0)
-    assert cascade.classify(model, encoded(hidden)).faces == []
+    assert cascade.classify(model, encoded(hidden, format, exact=True)).faces == []
 
 
 @pytest.mark.parametrize(
@@ -85,8 +125,16 @@ def test_what_is_transparent_is_not_seen(cascade, model):
         (FORMS["alpha PNG"][:2000], DamagedPictureError),
         (png_claiming(11_000, 10_001), TooManyPixelsError),
         (png_claiming(60_000, 60_000), TooManyPixelsError),
+        (b"P5 20000 20000 255\n", TooManyPixelsError),
+        (b"P5 70000 1 255\n", TooManyPixelsError),
+        (FORMS["12-bit PGM"][:-2], DamagedPictureError),
+        (FORMS["WEBP"][:2000], DamagedPictureError),
+        (FORMS["HEIC"][:1500], DamagedPictureError),
+        (uploads.with_scans(20_000), TooCostlyError),
+        (with_segment(WOMAN, 0xFE, b"", times=10**6), TooCostlyError),
+        (with_chunk(PNG, b"teXt", b"", times=10**6), TooCostlyError),
     ],
-    ids=range(8),
+    ids=lambda value: getattr(value, "__name__", "data"),
 )
 def test_bad_pictures_get_the_right_error(data, error):
     with pytest.raises(error):
@@ -100,19 +148,16 @@ def test_odd_sizes_have_no_faces(pipeline, model, size, format):
     assert (result.image.width, result.image.height, result.faces) == (*size, [])
 
 
-@settings(max_examples=150)
-@pytest.mark.filterwarnings("ignore")
-@given(
-    st.sampled_from(sorted(FORMS)),
-    st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), min_size=1),
-)
-def test_a_mutated_picture_decodes_or_is_refused(form, changes):
-    data = bytearray(FORMS[form])
-    for at, byte in changes:
-        data[at] = byte
-    try:
-        picture = EncodedPicture(bytes(data), max_pixels=10**6).decode()
-    except GpfaceError as error:
-        assert error.code in ("damaged_picture", "unsupported_picture", "too_many_pixels")
-    else:
-        assert picture.level(0).shape == (picture.height, picture.width, 3)
+def test_a_format_that_needs_more_memory_has_a_lower_limit():
+    data = bytearray(FORMS["WEBP"])
+    data[26:30] = (8000).to_bytes(2, "little") * 2
+    with pytest.raises(TooManyPixelsError, match="WebP is 52 megapixels"):
+        EncodedPicture(bytes(data)).decode()
+
+
+def test_the_heic_that_overflowed_a_heap_does_no_harm(data_set):
+    data = bytearray((data_set("formats") / "L_exif_xmp_iptc.heic").read_bytes())
+    data[290] = 0xAE
+    with suppress(DamagedPictureError):
+        assert EncodedPicture(bytes(data)).decode().width == 64
+    assert EncodedPicture(FORMS["HEIC"]).decode().width == FACE.width

@@ -7,6 +7,7 @@ from PIL import Image
 from scipy.stats import norm
 
 from tests.pictures import BLANK, MAN, WOMAN, WOMAN_PATH, couple, encoded, png_claiming
+from tests.uploads import with_scans
 
 BASE64 = base64.b64encode(WOMAN).decode()
 
@@ -88,6 +89,8 @@ def test_query_parameters(client):
         ("", {"content": b"just some text"}, 415, "unsupported_picture"),
         ("", {"content": WOMAN[:3000]}, 422, "damaged_picture"),
         ("", {"content": png_claiming(20_000, 20_000)}, 413, "too_many_pixels"),
+        ("", {"content": with_scans(200)}, 413, "too_costly"),
+        ("", {"json": {"image": BASE64, "more": [0] * 10_000}}, 400, "malformed_request"),
         ("?model=nope", {"content": WOMAN}, 404, "unknown_model"),
         ("?model=../default", {"content": WOMAN}, 404, "unknown_model"),
         ("?max_faces=0", {"content": WOMAN}, 422, "invalid_parameter"),
@@ -124,6 +127,25 @@ def test_a_batch_has_a_result_or_an_error_for_each_picture_in_order(start):
     ] == [["male"], "unsupported_picture", ["female"], "malformed_request", "body_too_large", []]
     assert_problem(client.post("/classify/batch", files=files * 2), 413, "too_many_files")
     assert_problem(client.post("/classify/batch", content=WOMAN), 400, "malformed_request")
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        (b"\r\n--b--\r\n", 200),
+        (b"\r\n--b--", 200),
+        (b"\r\n--b\r\n", 400),
+        (b"\r\n", 400),
+        (b"", 400),
+    ],
+)
+def test_a_batch_needs_its_closing_boundary(client, ending, status):
+    part = b'--b\r\nContent-Disposition: form-data; name="files"; filename="a"\r\n\r\n' + WOMAN
+    headers = {"content-type": "multipart/form-data; boundary=b"}
+    response = client.post(
+        "/classify/batch", content=part + b"\r\n" + part + ending, headers=headers
+    )
+    assert response.status_code == status
 
 
 def test_identify_is_inactive_until_people_are_enrolled(client):

@@ -37,8 +37,8 @@ def call(request):
 
 
 def test_answers_are_typed(server, call):
-    key = {"api_key": "secret"}
-    (face,) = call(server.url, "classify", WOMAN_PATH, query={"min_probability": 1}, **key).faces
+    key, query = {"api_key": "secret"}, {"min_probability": 1, "max_faces": None, "model": None}
+    (face,) = call(server.url, "classify", WOMAN_PATH, query=query, **key).faces
     assert (face.label, face.uncertain) == ("female", True)
     good, bad = call(server.url, "classify_batch", [MAN, b"text"], **key)
     assert good.faces[0].label == "male"

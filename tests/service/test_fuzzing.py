@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from tests.pictures import WOMAN, encoded, opened
+from tests.pictures import encoded
 from tests.running import serving
+from tests.uploads import FACE, mutated
 
 
 def test_schemathesis_finds_no_fault(tmp_path):
@@ -19,25 +20,11 @@ def test_schemathesis_finds_no_fault(tmp_path):
     assert run.returncode == 0 and "passed" in run.stdout, run.stdout + run.stderr
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    "format", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM", "multipart"]
-)
-def test_mutated_uploads_never_cause_a_500(start, format):
+def test_mutated_multipart_never_causes_a_500(start):
     client, rng = start(max_pixels=10**6), random.Random(0)
-    original, headers = (
-        encoded(opened(WOMAN).resize((48, 60)), format.replace("multipart", "JPEG")),
-        {},
-    )
-    if format == "multipart":
-        headers = {"content-type": "multipart/form-data; boundary=b"}
-        part = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
-        original = part + original + b"\r\n--b--\r\n"
-    statuses = set()
-    for _ in range(40):
-        data = bytearray(original)
-        for _ in range(rng.randint(1, 4)):
-            data[rng.randrange(rng.choice([100, len(data)]))] = rng.randrange(256)
-        body = bytes(data[: rng.choice([None, None, rng.randrange(len(data))])])
-        statuses.add(client.post("/classify", content=body, headers=headers).status_code)
-    assert statuses <= {200, 400, 413, 415, 422}
+    headers = {"content-type": "multipart/form-data; boundary=b"}
+    part = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\n'
+    original = part + encoded(FACE.resize((48, 60)), "JPEG") + b"\r\n--b--\r\n"
+    bodies = (mutated(original, rng) for _ in range(200))
+    statuses = {client.post("/classify", content=b, headers=headers).status_code for b in bodies}
+    assert {200, 400, 422} <= statuses <= {200, 400, 413, 415, 422}

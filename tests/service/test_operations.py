@@ -9,12 +9,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 from gpface_store import ModelStore
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.pictures import MAN, WOMAN, WOMAN_PATH, couple
-from tests.running import COMMAND, gpface, serving, wait_until
+from tests.pictures import MAN, WOMAN, WOMAN_PATH, couple, encoded
+from tests.running import COMMAND, decoders_of, gpface, has_ended, serving, wait_until
+from tests.uploads import FACE
 
 
 @pytest.fixture(scope="module")
@@ -117,9 +119,13 @@ def test_promotion_reaches_every_worker_and_a_damaged_version_does_not(server, s
 
 
 def test_logs_are_json_with_request_ids_and_nothing_that_was_sent(server):
-    url, encoded = f"{server.url}/classify", base64.b64encode(WOMAN).decode()
-    httpx.post(url, json={"image": encoded}, headers={"x-request-id": "find-me"})
-    httpx.post(url, json={"wrong": encoded})
+    url, as_text = f"{server.url}/classify", base64.b64encode(WOMAN).decode()
+    httpx.post(url, json={"image": as_text}, headers={"x-request-id": "find-me"})
+    httpx.post(url, json={"wrong": as_text})
+    tiff = encoded(FACE, "TIFF", compression="tiff_lzw")
+    assert (
+        httpx.post(url, content=tiff[:8] + bytes(999) + tiff[1007:], timeout=60).status_code == 422
+    )
     httpx.post(f"{url}?model=private", files={"file": ("private.jpg", WOMAN[:999])})
     wait_until(lambda: '"status": 404' in server.log.read_text())
     text = server.log.read_text()
@@ -127,7 +133,7 @@ def test_logs_are_json_with_request_ids_and_nothing_that_was_sent(server):
         line for line in map(json.loads, text.splitlines()) if line.get("request_id") == "find-me"
     )
     assert (line["route"], line["status"]) == ("/classify", 200)
-    assert encoded[:12] not in text and "JFIF" not in text and "private" not in text
+    assert as_text[:12] not in text and "JFIF" not in text and "private" not in text
 
 
 def test_sigterm_finishes_a_request_in_flight():
@@ -144,6 +150,28 @@ def test_sigterm_finishes_a_request_in_flight():
         connection.sendall(WOMAN[100:])
         assert b'"label":"female"' in connection.makefile("rb").read()
         server.process.wait(30)
+
+
+def test_a_client_that_leaves_a_stuck_decoder_is_not_waited_for():
+    picture = encoded(FACE.resize((1600, 2000)))
+    with serving() as server:
+        classify(server, picture)
+        (child,) = decoders_of(server.process.pid)
+        child.suspend()
+        with pytest.raises(httpx.ReadTimeout):
+            httpx.post(f"{server.url}/classify", content=picture, timeout=httpx.Timeout(60, read=2))
+        wait_until(lambda: '"status": 499' in server.log.read_text())
+        assert classify(server, picture)["faces"]
+        assert has_ended(child)
+
+
+def test_workers_and_their_children_stop_when_the_parent_is_killed():
+    with serving(workers=2) as server:
+        classify(server, encoded(FACE, "BMP"))
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        assert len(family) >= 3
+        server.process.kill()
+        wait_until(lambda: all(map(has_ended, family)))
 
 
 def test_serving_refuses_to_start_without_the_detector_it_was_told_to_use(monkeypatch):

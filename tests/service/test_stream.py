@@ -78,3 +78,12 @@ def test_a_face_that_jumps_or_returns_late_is_someone_new():
     visits = [(0, 0), (20, 0.1), (400, 0.2), (400, 60)]
     ids = [tracker.update([seen(0.9, x)], CLASSES, 0.9, now)[0].track_id for x, now in visits]
     assert ids == [1, 1, 2, 3]
+
+
+def test_each_early_next_gets_a_result(client):
+    with client.websocket_connect("/classify/stream?paced=true") as socket:
+        for _ in range(3):
+            socket.send_text("next")
+        for number in range(3):
+            socket.send_bytes(WOMAN)
+            assert socket.receive_json()["frame"] == number
