@@ -153,7 +153,6 @@ def main() -> None:
         rows = []
         for name, traffic in mixes.items():
             rows.append([name, *_under(server, traffic, small)])
-            print(rows[-1], flush=True)
             sockets.close()
     header = ["At once", "Peak, MB", "Afterwards, MB", "Small JPEG, ms: alone / median / worst"]
     print_markdown(header, rows)
