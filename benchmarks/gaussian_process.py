@@ -11,8 +11,9 @@ from functools import partial
 import GPy
 import numpy as np
 from gpface_training import EPClassifier
-from gpface_training.gp.em_ep import Evidence
+from gpface_training.gp.evidence import Evidence
 from gpface_training.gp.hyperparameters import Hyperparameters
+from gpface_training.gp.rows import Rows
 from sklearn.datasets import load_digits
 from sklearn.gaussian_process import GaussianProcessClassifier, kernels
 from sklearn.metrics import log_loss
@@ -88,13 +89,15 @@ def against_others(sizes: list[int]) -> None:
 
 def per_feature_step() -> None:
     x = np.random.default_rng(0).normal(size=(1000, 320))
-    y = np.sign(x[:, :5].sum(1))
+    rows = Rows(x, (x[:, :5].sum(1) > 0).astype(int), np.ones(len(x)))
 
     def step(count: int) -> float:
         kernel = Kernel(1, 1e-4, 1e-3, np.full(count, 1 / 640))
-        space = Hyperparameters(x, kernel, 0, learn_epsilon=False)
+        space = Hyperparameters(x, kernel, 0, ard=count > 1, learn_epsilon=False)
         # The sites carry over, so this is the cheapest step, where the kernel's share is largest.
-        return median_seconds(partial(Evidence(space, y, 200).with_gradient, space.pack(kernel, 0)))
+        return median_seconds(
+            partial(Evidence(space, rows, 200).with_gradient, space.pack(kernel, 0))
+        )
 
     print(
         f"A step with 320 length scales costs {step(320) / step(1):.2f}x one with a shared scale."

@@ -1,4 +1,4 @@
-"""Sparse EP on the encoder features of FairFace's training faces: time, memory and accuracy.
+"""EP with inducing inputs (FITC) on the encoder features of FairFace's training faces.
 
 DATA is the unpacked `fairface32`. Each size is fitted in a new process, for a true peak of memory.
 """
@@ -32,7 +32,7 @@ def _row(x: Floats, y: Array, queries: Floats, truth: Array, max_exact: int) -> 
     )
     return [
         f"{len(x):,}",
-        "sparse" if fitted.sparse_ else "exact",
+        "FITC" if fitted.sparse_ else "exact",
         f"{taken:.1f} s",
         f"{peak} MB",
         *scores,

@@ -12,20 +12,20 @@ QUERIES, TRUTH = blobs(1000, seed=9)
 
 
 @pytest.mark.parametrize("epsilon", [0.0, 0.05])
-def test_sparse_ep_on_every_input_is_exact_ep(epsilon):
+def test_fitc_on_every_input_is_exact_ep(epsilon):
     x, y = blobs(60, flipped=0.1)
     exact = EPClassifier(epsilon=epsilon, **FIXED).fit(x, y)
-    sparse = EPClassifier(epsilon=epsilon, max_exact=10, n_inducing=60, **FIXED).fit(x, y)
-    assert sparse.sparse_ and not exact.sparse_
-    assert sparse.log_evidence_ == pytest.approx(exact.log_evidence_, abs=1e-3)
-    assert_allclose(sparse.predict_latent(QUERIES), exact.predict_latent(QUERIES), atol=3e-3)
+    fitc = EPClassifier(epsilon=epsilon, max_exact=10, n_inducing=60, **FIXED).fit(x, y)
+    assert fitc.sparse_ and not exact.sparse_
+    assert fitc.log_evidence_ == pytest.approx(exact.log_evidence_, abs=1e-3)
+    assert_allclose(fitc.predict_latent(QUERIES), exact.predict_latent(QUERIES), atol=3e-3)
 
 
 def test_few_inducing_inputs_lose_little():
     x, y = blobs(600)
-    exact, sparse = EPClassifier().fit(x, y), EPClassifier(max_exact=300, n_inducing=60).fit(x, y)
-    assert len(sparse.process_.support) == 60
-    losses = [log_loss(TRUTH, one.predict_proba(QUERIES)) for one in (exact, sparse)]
+    exact, fitc = EPClassifier().fit(x, y), EPClassifier(max_exact=300, n_inducing=60).fit(x, y)
+    assert len(fitc.process_.support) == 60
+    losses = [log_loss(TRUTH, one.predict_proba(QUERIES)) for one in (exact, fitc)]
     assert losses[1] < losses[0] + 0.01
 
 
@@ -46,3 +46,11 @@ def test_extending_a_process_is_close_to_training_on_everything():
     assert_allclose(extended.predict(QUERIES), wanted, atol=0.04)
     chained = first.log_evidence_ + result.posterior.log_evidence
     assert chained == pytest.approx(together.log_evidence_, abs=0.05)
+
+
+def test_fitc_takes_several_classes_and_weights():
+    x, y = blobs(60)
+    labels, weights = (y > 0) + (x[:, 1] > 0.5) * 1, np.resize([0.5, 1, 3], 60)
+    exact = EPClassifier(**FIXED).fit(x, labels, weights)
+    fitc = EPClassifier(max_exact=10, n_inducing=60, **FIXED).fit(x, labels, weights)
+    assert_allclose(fitc.predict_proba(QUERIES), exact.predict_proba(QUERIES), atol=3e-3)

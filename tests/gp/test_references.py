@@ -3,13 +3,22 @@
 import numpy as np
 import pytest
 from gpface_training import EPClassifier
-from gpface_training.gp.em_ep import Evidence
+from gpface_training.gp.evidence import Evidence
+from gpface_training.gp.exact import ExactPosterior
 from gpface_training.gp.hyperparameters import Hyperparameters
+from gpface_training.gp.neighbours import held_out_log_probability, neighbourhoods
+from gpface_training.gp.rows import Rows
+from gpface_training.gp.signed_cholesky import SignedCholesky
+from gpface_training.gp.sites import Likelihood, Sites
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal, norm
 
 from gpface.kernel import Kernel
 from tests.gp.problems import blobs, plain_covariance, plain_kernel
+
+UNEVEN = [0.3, 0.05, 1.0]
 
 
 def site_by_site(c, y, epsilon, sweeps=60):
@@ -53,9 +62,10 @@ def test_matches_the_papers_loop(epsilon):
     assert_allclose(fitted.predict_latent(queries), [score, variance, probability], atol=5e-4)
 
 
-def test_matches_gpy():
+@pytest.mark.parametrize("count", [60, 260])
+def test_matches_gpy(count):
     gpy = pytest.importorskip("GPy")
-    x, y = blobs(60)
+    x, y = blobs(count)
     v1, v2, scale = 0.2, 0.1, 0.4
     ours = EPClassifier(optimizer=None, v1=v1, v2=v2, inverse_scale=scale).fit(x, y)
     np.random.seed(0)
@@ -89,19 +99,78 @@ def test_independent_points_are_exact():
     assert variance[0] == pytest.approx(1.001 - 2 / np.pi / 1.001, abs=1e-3)
 
 
-@pytest.mark.parametrize("scales", [[0.01], [0.5], [20.0], [0.3, 0.05, 1.0]])
+@pytest.mark.parametrize(
+    ("scales", "ard"),
+    [([0.01], False), ([0.5], False), ([20.0], False), (UNEVEN, False), (UNEVEN, True)],
+)
 @pytest.mark.parametrize("discrete", [(), (2,)])
-@pytest.mark.parametrize("epsilon", [0.0, 0.05])
-def test_gradient_matches_finite_differences(scales, discrete, epsilon):
+@pytest.mark.parametrize(("epsilon", "weighted_classes"), [(0, False), (0.05, False), (0, True)])
+def test_gradient_matches_finite_differences(scales, ard, discrete, epsilon, weighted_classes):
     x, y = blobs(25, flipped=0.1)
     x[:, 2] = x[:, 2].round()
     kernel = Kernel(1.5, 0.2, 0.1, np.array(scales), discrete)
-    space = Hyperparameters(x, kernel, epsilon, learn_epsilon=epsilon > 0)
-    assert_allclose(space.covariance(kernel), plain_covariance(x, kernel), atol=1e-12)
-    evidence = Evidence(space, y, max_sweeps=500, tolerance=1e-6)
+    space = Hyperparameters(x, kernel, epsilon, ard=ard, learn_epsilon=epsilon > 0)
+    assert_allclose(space.covariance(kernel), plain_kernel(x, x, kernel), atol=1e-12)
+    labels, weights = (y > 0) * 1, np.ones(25)
+    if weighted_classes:
+        labels[x[:, 1] > 0.5], weights[::3] = 2, 2.5
+    evidence = Evidence(space, Rows(x, labels, weights), max_sweeps=500, tolerance=1e-6)
     at = space.pack(kernel, epsilon)
     differences = [
         (evidence.with_gradient(at + step)[0] - evidence.with_gradient(at - step)[0]) / 2e-4
         for step in 1e-4 * np.eye(len(at))
     ]
     assert_allclose(evidence.with_gradient(at)[1], differences, atol=2e-4)
+
+
+def test_a_weight_is_that_many_points_in_the_papers_loop():
+    x, y = blobs(15, flipped=0.15)
+    repeats = np.resize([1, 4, 0, 2], 15)
+    fitted = EPClassifier(optimizer=None, v2=0.1, inverse_scale=0.3).fit(x, y, repeats)
+    x, y, queries = x.repeat(repeats, 0), y.repeat(repeats), blobs(10, seed=9)[0]
+    alpha, _, log_evidence = site_by_site(plain_covariance(x, fitted.kernel_), y, 0)
+    assert fitted.log_evidence_ == pytest.approx(log_evidence, abs=1e-5)
+    score = plain_kernel(queries, x, fitted.kernel_) @ (alpha * y)
+    assert_allclose(fitted.predict_latent(queries).score, score, atol=5e-4)
+
+
+def test_reusing_a_factor_leaves_the_fixed_point_where_it_was(monkeypatch):
+    x, y = blobs(40, flipped=0.1)
+    monkeypatch.setattr("gpface_training.gp.exact._WORTH_REUSING", 0)
+    fitted = EPClassifier(optimizer=None, v2=0.05).fit(x, y)
+    alpha, _, _ = site_by_site(plain_covariance(x, fitted.kernel_), y, 0, sweeps=20)
+    assert_allclose(fitted.process_.alpha, alpha, atol=2e-3)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 12), st.floats(0, 1))
+def test_the_signed_factor_inverts_what_numpy_does(seed, count, negative_share):
+    rng = np.random.default_rng(seed)
+    signs = np.where(rng.random(count) < negative_share, -1.0, 1.0)
+    signs[rng.integers(count)] = 1
+    noise = rng.uniform(-1, 1, (count, count))
+    b = noise + noise.T + np.diag(3 * count * signs)
+    factor, inverse = SignedCholesky(b.copy(), signs), np.linalg.inv(b)
+    w = factor.inverse_factor()
+    for found in (factor.inverse(), w.T * factor.signs @ w):
+        assert_allclose(found, inverse, atol=1e-12)
+    assert_allclose(factor.inverse_diagonal(), inverse.diagonal())
+    assert_allclose(factor.solve(noise[0]), inverse @ noise[0], atol=1e-12)
+    assert factor.log_abs_determinant == pytest.approx(np.linalg.slogdet(b)[1])
+    with pytest.raises(np.linalg.LinAlgError):
+        SignedCholesky(-b, signs)
+
+
+def test_holding_out_a_neighbourhood_is_regression_on_the_other_sites():
+    x, y = blobs(20)
+    kernel, rng = Kernel(1, 0.1, 0.2, np.array([0.5])), np.random.default_rng(0)
+    c, means, variances = plain_kernel(x, x, kernel), y * rng.random(20), rng.uniform(0.1, 9, 20)
+    groups, wanted = neighbourhoods(x, kernel), 0
+    for row, group in enumerate(groups):
+        assert list(group) == list(np.argsort(-c[row])[:3])
+        rest = np.setdiff1d(np.arange(20), group)
+        gain = np.linalg.solve((c + np.diag(variances))[np.ix_(rest, rest)], c[row, rest])
+        variance = kernel.prior_variance - gain @ c[row, rest]
+        wanted += norm.logcdf(y[row] * (gain @ means[rest]) / np.sqrt(variance))
+    sites = Sites(1 / variances, means / variances)
+    posterior = ExactPosterior(c, Likelihood(y, 0, kernel.v2), sites)
+    assert held_out_log_probability(posterior, groups) == pytest.approx(wanted)

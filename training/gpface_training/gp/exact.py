@@ -1,104 +1,98 @@
 """The EP posterior over all training points, from one factorisation a sweep."""
 
 import numpy as np
-from scipy.linalg import blas, cholesky, lapack, solve_triangular
 
-from gpface.arrays import Floats
+from gpface.arrays import Array, Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface.kernel import Kernel
-from gpface_training.gp.sites import Sites, Tilted
+from gpface_training.gp.signed_cholesky import SignedCholesky
+from gpface_training.gp.sites import Likelihood, Sites, Tilted
 from gpface_training.machine import memory_limit
 
 # Cavities are found by dividing by tau; below this share of the prior precision, that is noise.
 _WEAKEST_SITE = 1e-8
-_MATRICES_AT_PEAK = 8
+# And one more for each class.
+_MATRICES_AT_PEAK = 7
+_MEAN_STEPS, _MEAN_DAMPING = 3, 0.8
+# With fewer rows a new factor is as cheap, and beyond this mismatch the old one is no guide.
+_WORTH_REUSING, _TOO_FAR = 250, 1.5
 
 
-def check_memory_for_exact_ep(count: int) -> None:
-    needed, available = _MATRICES_AT_PEAK * 8 * count**2, memory_limit()
+def check_memory_for_exact_ep(count: int, classes: int) -> None:
+    needed, available = (_MATRICES_AT_PEAK + classes) * 8 * count**2, memory_limit()
     if needed > available:
         raise ValueError(
             f"Exact EP on {count:,} rows needs about {needed / 1e9:.1f} GB, and this machine has "
-            f"{available / 1e9:.1f} GB. Lower max_exact, so that sparse EP is used."
+            f"{available / 1e9:.1f} GB. Lower max_exact, so that inducing inputs are used."
         )
 
 
 class ExactPosterior:
-    """q(f) of equation 14, through B = S + D C D = L S L', with D = sqrt|tau| and S = sgn tau.
+    """q(f) of equation 14, through B = S + D C D, with D = sqrt|tau| and S = sgn tau.
 
-    Then (C + Lambda)^-1 = D B^-1 D, and C is never inverted.
+    Then (C + Lambda)^-1 = D B^-1 D, and C is never inverted. C is without v2, as `sites` explains.
     """
 
-    def __init__(
-        self,
-        covariance: Floats,
-        y: Floats,
-        epsilon: float,
-        sites: Sites,
-        prior_mean: Floats | float = 0.0,
-    ) -> None:
-        weakest = _WEAKEST_SITE / covariance.diagonal()
+    def __init__(self, covariance: Floats, likelihood: Likelihood, sites: Sites) -> None:
+        weakest = _WEAKEST_SITE / (covariance.diagonal() + likelihood.noise)
         tau = np.where(np.abs(sites.tau) < weakest, weakest, sites.tau)
-        self.sites = Sites(tau, sites.nu)
-        self._order = np.argsort(tau < 0, kind="stable")
-        self._unorder = np.argsort(self._order)
-        self._signs, self._roots = np.sign(tau[self._order]), np.sqrt(np.abs(tau[self._order]))
-        negatives = int((tau < 0).sum())
-
-        ordered = covariance[np.ix_(self._order, self._order)] if negatives else covariance
-        b = ordered * self._roots
+        self.sites, self.likelihood = Sites(tau, sites.nu), likelihood
+        self._roots, signs = np.sqrt(np.abs(tau)), np.sign(tau)
+        b = covariance * self._roots
         b *= self._roots[:, None]
-        b.flat[:: len(y) + 1] += self._signs
-        # The transpose is the same matrix in the order that LAPACK overwrites in place.
-        lower = _signed_cholesky(b.T, negatives)
-        log_determinant = 2 * np.log(lower.diagonal()).sum()
-        self._inverse = inverse = lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]
+        b.flat[:: len(b) + 1] += signs
+        self._factor = SignedCholesky(b, signs)
 
-        scaled_means = self._signs * sites.nu[self._order] / self._roots
-        whitened = self._signs * blas.dtrmv(inverse, scaled_means, lower=True)
-        self.beta = (self._roots * blas.dtrmv(inverse, whitened, lower=True, trans=1))[
-            self._unorder
-        ]
-        self.mean = covariance @ self.beta
-        tail = inverse[len(y) - negatives :]
-        diagonal = np.einsum("ij,ij->j", inverse, inverse) - 2 * np.einsum("ij,ij->j", tail, tail)
-        cavity_variance = ((1 / diagonal - self._signs) / self._roots**2)[self._unorder]
-        if not (cavity_variance > 0).all():
-            raise np.linalg.LinAlgError("a cavity has no positive variance")
+        # Step 4's lambda_i = (1 / A_ii - 1 / v_i)^-1 is 1 / [(C + Lambda)^-1]_ii - v_i.
+        self._cavity_variance = (1 / self._factor.inverse_diagonal() - signs) / np.abs(tau)
+        self._covariance = covariance
+        self.beta, self.mean, self.tilted = self._means(sites.nu)
 
-        cavity_mean = self.mean - cavity_variance * self.beta
-        self.tilted = Tilted(y, cavity_mean, cavity_variance, epsilon, offset=prior_mean)
-        self.matched_sites = self.tilted.sites
-        self.mismatch = self.tilted.mismatch(self.sites)
-        self.log_evidence = float(
-            self.tilted.log_site_scales(self.sites) + (sites.nu @ self.mean - log_determinant) / 2
-        )
+    def _means(self, nu: Floats) -> tuple[Floats, Floats, Tilted]:
+        tau, variance = self.sites.tau, self._cavity_variance
+        # Step 4 and equation 14: h = C beta, where beta = y alpha = (C + Lambda)^-1 m.
+        beta = self._roots * self._factor.solve(nu / np.copysign(self._roots, tau))
+        mean = self._covariance @ beta
+        # Step 1: the cavity's mean h_i + lambda_i (h_i - m_i) / v_i is h_i - lambda_i beta_i.
+        return beta, mean, Tilted(self.likelihood, Sites(tau, nu), mean - variance * beta, variance)
 
-    def variance_factor(self) -> Floats:
-        scaled: Floats = self._inverse * self._roots
-        return scaled[:, self._unorder] if self._signs[-1] < 0 else scaled
+    def better_sites(self) -> Sites:
+        """New means need no new factor, so they first move most of the way to their fixed point."""
+        tau, nu, mean, tilted = self.sites.tau, self.sites.nu, self.mean, self.tilted
+        if self.likelihood.epsilon or len(tau) < _WORTH_REUSING or tilted.mismatch() > _TOO_FAR:
+            return tilted.matched
+        best, least, variance = tilted.matched, np.inf, np.abs(self._cavity_variance)
+        for done in range(_MEAN_STEPS + 1):
+            pull = tilted.matched.nu - nu - (tilted.matched.tau - tau) * mean
+            if not (size := float(pull**2 @ (variance / (1 + tau * variance)))) < least:
+                break
+            best, least = tilted.matched, size
+            if done < _MEAN_STEPS:
+                # Newton's step is shortened where the factor holds too low a precision.
+                stale = (1 + tau * variance) / (1 + tilted.matched.tau * variance)
+                nu = nu + _MEAN_DAMPING * np.minimum(1, 1.5 * stale) * pull
+                _, mean, tilted = self._means(nu)
+        return best
+
+    @property
+    def log_evidence(self) -> float:
+        """Equation 15, where |Lambda| / |C + Lambda| = 1 / |B|."""
+        gaussian = float(self.sites.nu @ self.mean) - self._factor.log_abs_determinant
+        return self.tilted.log_site_scales() + gaussian / 2
 
     def precision(self) -> Floats:
         """(C + Lambda)^-1."""
-        if self._signs[-1] < 0:
-            factor = self.variance_factor()
-            return (factor.T * self._signs) @ factor
-        lower = lapack.dlauum(self.variance_factor(), lower=True, overwrite_c=True)[0]
-        full: Floats = lower.T + lower
-        full.flat[:: len(full) + 1] /= 2
-        return full
+        precision = self._factor.inverse()
+        precision *= self._roots
+        precision *= self._roots[:, None]
+        return precision
 
-    def predictor(self, kernel: Kernel, epsilon: float, x: Floats, y: Floats) -> GaussianProcess:
-        factor = self.variance_factor()
-        return GaussianProcess(kernel, epsilon, x, self.beta * y, y, factor, self._signs)
-
-
-def _signed_cholesky(b: Floats, negatives: int) -> Floats:
-    """L with L S L' = b, where S ends in `negatives` times -1. Fails if q(f) is improper."""
-    split = len(b) - negatives
-    head: Floats = cholesky(b[:split, :split], lower=True, overwrite_a=True, check_finite=False)
-    if not negatives:
-        return head
-    below = solve_triangular(head, b[:split, split:], lower=True, check_finite=False).T
-    corner = cholesky(below @ below.T - b[split:, split:], lower=True, check_finite=False)
-    return np.block([[head, np.zeros((split, negatives))], [below, corner]])
+    def predictor(
+        self, kernel: Kernel, x: Floats, order: Array | slice = slice(None)
+    ) -> GaussianProcess:
+        """With its support in this order."""
+        y, factor = self.likelihood.y, self._factor.inverse_factor()[:, order] * self._roots[order]
+        support = x[order], (self.beta * y)[order], y[order]
+        return GaussianProcess(
+            kernel, self.likelihood.epsilon, *support, factor, self._factor.signs
+        )

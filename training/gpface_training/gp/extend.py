@@ -8,7 +8,7 @@ from gpface.arrays import Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface_training.gp.exact import ExactPosterior
 from gpface_training.gp.propagation import FINAL_TOLERANCE, MAX_SWEEPS, Propagated, propagate
-from gpface_training.gp.sites import Sites
+from gpface_training.gp.sites import Likelihood, Sites
 
 
 def extend(
@@ -19,11 +19,12 @@ def extend(
     across = kernel(base.support, x)
     projected = base.variance_factor @ across
     signed = base.variance_signs[:, None] * projected
-    covariance = kernel(x, x) - projected.T @ signed + kernel.v2 * np.eye(len(x))
+    covariance = kernel(x, x) - projected.T @ signed
 
-    condition = partial(ExactPosterior, covariance, y, base.epsilon, prior_mean=weights @ across)
+    likelihood = Likelihood(y, base.epsilon, kernel.v2, offset=weights @ across)
+    condition = partial(ExactPosterior, covariance, likelihood)
     result = propagate(condition, Sites.flat(len(x)), FINAL_TOLERANCE, MAX_SWEEPS)
-    added = result.posterior.predictor(kernel, base.epsilon, x, y)
+    added = result.posterior.predictor(kernel, x)
     # The old posterior's covariance with the new points, as weights on the joint support set.
     lift = np.vstack([-base.variance_factor.T @ signed, np.eye(len(x))])
     process = GaussianProcess.from_weights(

@@ -15,7 +15,7 @@ from sklearn.cluster import kmeans_plusplus
 from gpface.arrays import Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface.kernel import Kernel
-from gpface_training.gp.sites import Sites, Tilted
+from gpface_training.gp.sites import Likelihood, Sites, Tilted
 from gpface_training.machine import task
 
 _ROWS_A_TASK = 2048
@@ -57,9 +57,9 @@ class InducingPrior:
         )
 
 
-class SparsePosterior:
-    def __init__(self, prior: InducingPrior, y: Floats, epsilon: float, sites: Sites) -> None:
-        self.sites, self._prior, self._epsilon = sites, prior, epsilon
+class InducingPosterior:
+    def __init__(self, prior: InducingPrior, likelihood: Likelihood, sites: Sites) -> None:
+        self.sites, self._prior, self._epsilon = sites, prior, likelihood.epsilon
         precision, shift = prior.weighted_sums(sites)
         identity = np.eye(len(shift))
         lower = cholesky(identity + precision, lower=True)
@@ -70,18 +70,19 @@ class SparsePosterior:
         mean, variance = prior.moments(self._weights, self._root @ prior.whitening)
         # A point that no inducing input reaches has no variance left to divide by.
         variance = np.maximum(variance, 1e-12 * prior.noise)
+        # Step 1: the marginal, divided by its own site.
         remaining = 1 - sites.tau * variance
         if not (remaining > 0).all():
             raise np.linalg.LinAlgError("a cavity has no positive variance")
         cavity_mean = (mean - variance * sites.nu) / remaining
-        self.tilted = Tilted(y, cavity_mean, variance / remaining, epsilon, noise=prior.noise)
-        self.matched_sites = self.tilted.sites
-        self.mismatch = self.tilted.mismatch(sites)
+        self.tilted = Tilted(likelihood, sites, cavity_mean, variance / remaining)
+        # Equation 15, with the Gaussian integral taken over u.
         self.log_evidence = float(
-            self.tilted.log_site_scales(sites)
-            + shift @ mean_of_u / 2
-            - np.log(lower.diagonal()).sum()
+            self.tilted.log_site_scales() + shift @ mean_of_u / 2 - np.log(lower.diagonal()).sum()
         )
+
+    def better_sites(self) -> Sites:
+        return self.tilted.matched
 
     def predictor(self) -> GaussianProcess:
         """The data explain I - Cov(u) of the prior variance of u."""
