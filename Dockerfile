@@ -5,14 +5,14 @@ WORKDIR /src
 COPY . .
 RUN python3 -m venv /opt/gpface \
     && /opt/gpface/bin/pip install --no-cache-dir --constraint deploy/constraints.txt ".${EXTRAS}"
-RUN /opt/gpface/bin/gpface fetch-detector /opt/gpface/yunet.onnx
+# Where the hub is out of reach, the image uses the built-in detector.
+RUN /opt/gpface/bin/gpface fetch-detector /opt/gpface/yunet.onnx || true
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/gpface /opt/gpface
 # A new volume takes the owner of the folder that it is mounted on.
 RUN install -d -o 10001 -g 10001 /var/lib/gpface
 ENV GPFACE_HOST=0.0.0.0 \
-    GPFACE_DETECTOR=yunet \
     GPFACE_DETECTOR_PATH=/opt/gpface/yunet.onnx \
     GPFACE_STORE=/var/lib/gpface/models \
     GPFACE_CACHE=/var/lib/gpface/cache \

@@ -10,10 +10,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from gpface_training.data.photos import read_photos
-
 from benchmarks.servers import GPFACE
 from benchmarks.timing import print_markdown, seconds
+from gpface_training.data.photos import read_photos
 
 _USUAL = {"train --name timed": 300, "evaluate": 300, "compare": 60, "sparse": 100}
 

@@ -1,20 +1,19 @@
 """What happens to the probability as test faces are spoilt step by step, and when mirrored."""
 
-import io
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from gpface_store import ModelStore
-from gpface_training.data.photos import Photo, read_photos
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from benchmarks.timing import print_markdown
+from gpface import load_model
 from gpface.model import Model
 from gpface.pipeline import Pipeline
-from gpface.results import Box, FaceResult
+from gpface.results import Box, Classification, FaceResult
 from gpface.threads import use_one_thread_per_picture
+from gpface_training.data.photos import Photo, read_photos
 
 Fault = Callable[[Image.Image, Box, float], Image.Image]
 
@@ -29,7 +28,7 @@ def blurred(image: Image.Image, box: Box, share: float) -> Image.Image:
     return image.filter(ImageFilter.GaussianBlur(share * box.width))
 
 
-def dark(image: Image.Image, _: Box, gain: float) -> Image.Image:
+def dark(image: Image.Image, _: Box | None, gain: float) -> Image.Image:
     noise = np.random.default_rng(0).normal(0, 2, (image.height, image.width, 3))
     return Image.fromarray((gain * np.asarray(image) + noise).round().clip(0, 255).astype(np.uint8))
 
@@ -47,6 +46,14 @@ STEPS: dict[str, tuple[Fault, tuple[float, ...]]] = {
     "{:.0%} of the light, with noise": (dark, (0.25, 0.06, 0.03, 0.01)),
     "lower {:.0%} covered": (covered, (0.25, 0.45, 0.6, 0.75)),
 }
+
+
+def central_face(result: Classification) -> FaceResult | None:
+    x, y = result.image.width / 2, result.image.height / 2
+    covering = (
+        f for f in result.faces if 0 < x - f.box.x < f.box.width and 0 < y - f.box.y < f.box.height
+    )
+    return next(covering, None)
 
 
 class Trial:
@@ -88,17 +95,12 @@ class Trial:
         ]
 
     def _central_face(self, image: Image.Image) -> FaceResult | None:
-        image.save(buffer := io.BytesIO(), "BMP")
-        x, y = image.width / 2, image.height / 2
-        for face in self._pipeline.classify(self._model, buffer.getvalue()).faces:
-            if 0 < x - face.box.x < face.box.width and 0 < y - face.box.y < face.box.height:
-                return face
-        return None
+        return central_face(self._pipeline.classify(self._model, image))
 
 
 def main(data: Path) -> None:
     use_one_thread_per_picture()
-    trial = Trial(Pipeline(), ModelStore().load(), read_photos(data))
+    trial = Trial(Pipeline(), load_model(), read_photos(data))
     results = {"untouched": trial.measure(lambda image, *_: image, 0)}
     for name, (fault, levels) in STEPS.items():
         results |= {name.format(level): trial.measure(fault, level) for level in levels}

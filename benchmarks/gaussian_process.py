@@ -10,10 +10,6 @@ from functools import partial
 
 import GPy
 import numpy as np
-from gpface_training import EPClassifier
-from gpface_training.gp.evidence import Evidence
-from gpface_training.gp.hyperparameters import Hyperparameters
-from gpface_training.gp.rows import Rows
 from sklearn.datasets import load_digits
 from sklearn.gaussian_process import GaussianProcessClassifier, kernels
 from sklearn.metrics import log_loss
@@ -22,6 +18,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import median_seconds, print_markdown, timed
 from gpface.arrays import Array, Floats
 from gpface.kernel import Kernel
+from gpface_training import EPClassifier
+from gpface_training.gp.evidence import Evidence
+from gpface_training.gp.hyperparameters import Hyperparameters
+from gpface_training.gp.rows import Rows
 
 # The log evidence, and a function from inputs to the probability of class 1.
 Fitted = tuple[float, Callable[[Floats], Floats]]

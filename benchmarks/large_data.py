@@ -11,16 +11,16 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
-from gpface_store.store import bundled_recipe
-from gpface_training import EPClassifier
-from gpface_training.data.extraction import extract
-from gpface_training.data.photos import read_photos
-from gpface_training.gp.classifier import MAX_EXACT
 from sklearn.metrics import log_loss
 
 from benchmarks.timing import print_markdown, timed
 from gpface.arrays import Array, Floats
 from gpface.pipeline import Pipeline
+from gpface_training import EPClassifier
+from gpface_training.data.extraction import extract
+from gpface_training.data.photos import read_photos
+from gpface_training.data.recipes import bundled_recipe
+from gpface_training.gp.classifier import MAX_EXACT
 
 
 def _row(x: Floats, y: Array, queries: Floats, truth: Array, max_exact: int) -> list[str]:

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from gpface_store import ModelStore
 from websockets.sync.client import connect
 
-from benchmarks.pictures import VGA, all_pictures
+from benchmarks.pictures import VGA, all_pictures, empty_frame
 from benchmarks.servers import CORES, GPFACE, RIVAL, Server, on_cores, serving
 from benchmarks.timing import median_seconds, print_markdown, seconds
+from gpface import load_model
+from gpface.detectors.search import usual_min_face
 from gpface.model import Model
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
@@ -39,34 +40,51 @@ def _output(command: list[str]) -> str:
 
 
 def in_process(files: dict[str, Path], model: Model) -> None:
-    pipelines = Pipeline(Settings(detector="yunet")), Pipeline(Settings(detector="cascade"))
+    pipelines = Pipeline(Settings(detector="builtin")), Pipeline(Settings(detector="yunet"))
     rows, stage_rows = [], []
     for name, file in files.items():
         data, rival = file.read_bytes(), float(_output([*RIVAL, "time", str(file)]))
         times = [median_seconds(partial(one.classify, model, data)) for one in pipelines]
         found = [len(json.loads(_output([*RIVAL, "classify", str(file)])))]
         found += [len(one.classify(model, data).faces) for one in pipelines]
-        smallest = [80, *(_smallest_face(one, model, data) for one in pipelines)]
+        size = pipelines[0].classify(model, data).image
+        smallest = [80, round(usual_min_face(size.width, size.height))]
         counts = (" / ".join(map(str, numbers)) for numbers in (found, smallest))
         rows.append([name, f"{1000 * rival:.1f}", *(_beside(t, rival) for t in times), *counts])
         stage_rows.append([name, *_stage_times(pipelines[0], model, data)])
     print_markdown(
-        ["Python call, ms", "Rival", "YuNet", "Cascade", "Faces found", "Smallest face, px"], rows
+        ["Python call, ms", "Rival", "Built-in", "YuNet", "Faces found", "Smallest face, px"], rows
     )
-    print_markdown(["Stages with YuNet, ms", *_STAGES], stage_rows)
+    print_markdown(["Stages, ms", *_STAGES], stage_rows)
 
 
-def _smallest_face(pipeline: Pipeline, model: Model, data: bytes) -> int:
-    picture = pipeline.open(data).decode()
-    searched = pipeline.finder(model.recipe).search_pixels(picture)
-    return round(pipeline.detector.smallest_face * picture.width / searched.shape[1])
+def searching(face: bytes, empty: bytes, model: Model) -> None:
+    """Each detector alone on a 640 x 480 frame, and what a frame without a face costs."""
+    rows = []
+    for pipeline in (Pipeline(Settings(detector="builtin")), Pipeline(Settings(detector="yunet"))):
+        pixels = pipeline.finder(model.recipe).search_pixels(pipeline.open(face).decode())
+        alone = getattr(pipeline.detector, "upright", pipeline.detector)
+        jobs = [
+            partial(alone.propose, pixels),
+            *(partial(pipeline.classify, model, one) for one in (face, empty)),
+        ]
+        search, with_face, without = (1000 * median_seconds(job, 2) for job in jobs)
+        rows.append(
+            [
+                alone.name,
+                f"{search:.2f}",
+                f"{with_face:.1f}",
+                f"{without:.1f} ({without / with_face:.2f})",
+            ]
+        )
+    print_markdown(["Detector, ms", "Its own search", "With a face", "Empty (share of that)"], rows)
 
 
 def _stage_times(pipeline: Pipeline, model: Model, data: bytes) -> list[str]:
     laps = []
     for _ in range(5):
         pipeline.classify(model, data, stopwatch=(stopwatch := Stopwatch()))
-        laps.append([stopwatch.seconds[stage] for stage in _STAGES])
+        laps.append([stopwatch.seconds.get(stage, 0) for stage in _STAGES])
     return [f"{1000 * lap:.2f}" for lap in np.median(laps, axis=0)]
 
 
@@ -105,17 +123,17 @@ def _time_form(server: Server, form: str, data: bytes) -> float:
 def over_http(pictures: dict[str, bytes]) -> None:
     with ExitStack() as stack:
         rival = stack.enter_context(serving(RIVAL))
-        yunet, cascade = (
-            stack.enter_context(serving(GPFACE, detector=d)) for d in ("yunet", "cascade")
+        builtin, yunet = (
+            stack.enter_context(serving(GPFACE, detector=d)) for d in ("builtin", "yunet")
         )
         rows = []
         for name, data in pictures.items():
             theirs = {form: _time_form(rival, form, data) for form in _FORMS}
-            cells = [_beside(_time_form(yunet, form, data), theirs[form]) for form in _FORMS]
-            by_cascade = _beside(_time_form(cascade, "raw", data), theirs["raw"])
-            rows.append([name, f"{1000 * theirs['raw']:.1f}", *cells, by_cascade])
-        print_markdown(["HTTP, ms", "Rival, raw", *_FORMS, "Cascade, raw"], rows)
-        empty = median_seconds(_sender(yunet, httpx.Request("GET", "/healthz")))
+            cells = [_beside(_time_form(builtin, form, data), theirs[form]) for form in _FORMS]
+            by_yunet = _beside(_time_form(yunet, "raw", data), theirs["raw"])
+            rows.append([name, f"{1000 * theirs['raw']:.1f}", *cells, by_yunet])
+        print_markdown(["HTTP, ms", "Rival, raw", *_FORMS, "YuNet, raw"], rows)
+        empty = median_seconds(_sender(builtin, httpx.Request("GET", "/healthz")))
         print(f"An empty request takes {1000 * empty:.2f} ms; the floor is that plus decoding.\n")
 
 
@@ -127,19 +145,20 @@ def command_line(file: Path) -> None:
             min(seconds(partial(_output, c + arguments)) for _ in range(2)) for c in (RIVAL, GPFACE)
         )
         rows.append([f"{count} x {VGA}", f"{rival:.2f}", f"{ours:.2f} ({rival / ours:.1f}x)"])
-    print_markdown(["Command line, s", "Rival", "YuNet"], rows)
+    print_markdown(["Command line, s", "Rival", "gpface"], rows)
 
 
 def main() -> None:
     pictures = all_pictures()
-    os.environ["GPFACE_DETECTOR"] = "yunet"
+    os.environ["GPFACE_DETECTOR"] = "builtin"
     use_one_thread_per_picture()
     with tempfile.TemporaryDirectory() as folder:
         files = {name: Path(folder, name) for name in pictures}
         for name, data in pictures.items():
             files[name].write_bytes(data)
         os.sched_setaffinity(0, CORES[:1])
-        in_process(files, ModelStore().load())
+        in_process(files, load_model())
+        searching(pictures[VGA], empty_frame(), load_model())
         os.sched_setaffinity(0, CORES[-1:])
         over_http(pictures)
         command_line(files[VGA])

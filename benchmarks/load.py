@@ -12,12 +12,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gpface_store import ModelStore
 from PIL import Image
 
 from benchmarks.pictures import vga_jpeg
 from benchmarks.servers import CORES, GPFACE, Server, on_cores, serving
 from benchmarks.timing import median_seconds, print_markdown, seconds
+from gpface import load_model
 from gpface.pipeline import Pipeline
 from gpface.threads import use_one_thread_per_picture
 
@@ -87,10 +87,9 @@ def _soak(server: Server, data: bytes) -> list[int]:
 
 
 def main() -> None:
-    os.environ["GPFACE_DETECTOR"] = "yunet"
     use_one_thread_per_picture()
     data = vga_jpeg()
-    in_process = 1 / median_seconds(partial(Pipeline().classify, ModelStore().load(), data), 2)
+    in_process = 1 / median_seconds(partial(Pipeline().classify, load_model(), data), 2)
     imports = min(
         seconds(partial(subprocess.run, [*on_cores(1), sys.executable, "-c", _LIBRARIES]))
         for _ in range(2)

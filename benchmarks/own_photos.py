@@ -7,7 +7,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from gpface_store import ModelStore
+from sklearn.metrics import log_loss
+
+from benchmarks.timing import print_markdown
+from gpface import load_model
+from gpface.classifiers.process import ProcessClassifier
+from gpface.gallery import Gallery
+from gpface.model import Model
+from gpface.pipeline import Pipeline
 from gpface_training import EPClassifier
 from gpface_training.data.extraction import extract
 from gpface_training.data.folds import people_of
@@ -15,20 +22,13 @@ from gpface_training.data.photos import read_photos
 from gpface_training.data.representation import by_own_appearance
 from gpface_training.gp.extend import extend
 from gpface_training.train import enrol, signs_of
-from sklearn.metrics import log_loss
-
-from benchmarks.timing import print_markdown
-from gpface.gaussian_process import GaussianProcess
-from gpface.linear import Gallery
-from gpface.model import Model
-from gpface.pipeline import Pipeline
 
 _OWN_PHOTOS, _DRAWS = 50, 20
 
 
 def extension_row(folder: Path, pipeline: Pipeline, model: Model) -> list[str]:
-    base = model.classifier
-    assert isinstance(base, GaussianProcess)
+    assert isinstance(model.classifier, ProcessClassifier)
+    base = model.classifier.process
     found = extract(read_photos(folder), pipeline, model.recipe)
     x, t, people = found.features, signs_of(found, model.classes), people_of(found.used)
     scores = []
@@ -58,9 +58,8 @@ def stranger_row(folder: Path, pipeline: Pipeline, model: Model) -> list[str]:
         gallery = trained.classifier
         assert isinstance(gallery, Gallery)
         tested = extract([photo for photo in photos if photo not in own], pipeline, trained.recipe)
-        scores, known = gallery.scores(tested.features), np.isin(tested.labels, enrolled)
-        matched = scores.max(1) >= gallery.threshold
-        right = np.array(trained.classes)[scores.argmax(1)] == tested.labels
+        (given, scores), known = gallery.match(tested.features), np.isin(tested.labels, enrolled)
+        matched, right = scores >= gallery.threshold, given == tested.labels
         named_right += list((matched & right)[known])
         misnamed += list((matched & ~right)[known])
         accepted += list(matched[~known])
@@ -71,7 +70,7 @@ def stranger_row(folder: Path, pipeline: Pipeline, model: Model) -> list[str]:
 
 
 def main(data: Path) -> None:
-    pipeline, model = Pipeline(), ModelStore().load()
+    pipeline, model = Pipeline(), load_model()
     rows = [
         extension_row(data / name, pipeline, model)
         for name in ("london", "lfw", "utkface", "fairface448")

@@ -16,7 +16,7 @@ VGA = "640 x 480"
 def _scene(width: int, height: int, rows: int = 1, columns: int = 1) -> Image.Image:
     canvas = Image.fromarray(load_sample_image("china.jpg")).resize((width, height))
     original = Image.open(os.environ.get("PORTRAIT", _EXAMPLE))
-    portrait = ImageOps.contain(original, (width // columns, int(0.85 * height / rows)))
+    portrait = ImageOps.contain(original, (width // columns, int(0.85 * height / (rows or 1))))
     for row, column in np.ndindex(rows, columns):
         left = (column + 0.5) * width / columns - portrait.width / 2
         canvas.paste(portrait, (int(left), int((row + 0.1) * height / rows)))
@@ -39,6 +39,11 @@ def _saved(image: Image.Image, format: str = "JPEG") -> bytes:
 
 def vga_jpeg() -> bytes:
     return _saved(_scene(640, 480))
+
+
+def empty_frame() -> bytes:
+    """The same as `vga_jpeg`, with nobody in it."""
+    return _saved(_scene(640, 480, rows=0))
 
 
 def crowd(width: int, height: int) -> bytes:

@@ -4,13 +4,13 @@ import warnings
 from functools import partial
 
 import numpy as np
-from gpface_training import sparse_path
 from sklearn.linear_model import lars_path
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import median_seconds, print_markdown, timed
 from gpface.arrays import Floats
+from gpface_training import sparse_path
 
 # LinearSVC is timed on this many evenly spaced knots, and the total is scaled up from them.
 _SAMPLED_KNOTS = 12

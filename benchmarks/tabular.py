@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from gpface_training import EPClassifier
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
@@ -15,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import print_markdown
 from gpface.arrays import Array, Floats
+from gpface_training import EPClassifier
 
 _GRID = {"svc__C": [0.1, 1, 10, 100], "svc__gamma": [0.001, 0.01, 0.1, 1]}
 # Small sets are cut into five folds again, until about this many rows have been tested.

@@ -1,18 +1,13 @@
 """Where a face lies in a picture, and how to cut it out upright."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from gpface.arrays import Pixels, Points
+from gpface.arrays import Array, Pixels, Points
 from gpface.picture import Picture
-
-# Left eye, right eye, nose tip, left and right mouth corner ("left" as the picture shows it),
-# in the unit square that FairFace's crops fill, with the origin at its centre.
-TEMPLATE = np.array([-0.181 - 0.203j, 0.181 - 0.203j, 0.012j, -0.153 + 0.18j, 0.153 + 0.18j])
-MIRRORED_ORDER = [1, 0, 2, 4, 3]
 
 
 @dataclass(frozen=True)
@@ -21,11 +16,6 @@ class Similarity:
 
     centre: complex
     axis: complex
-
-    @classmethod
-    def fit(cls, points: Points) -> "Similarity":
-        """Least squares onto the first `len(points)` template points."""
-        return cls(*(_least_squares(len(points)) @ points).tolist())
 
     def to_picture(self, points: Points) -> Points:
         return self.centre + self.axis * points
@@ -48,9 +38,23 @@ class Window:
     centre_y: float = 0.0
 
 
-@cache
-def _least_squares(count: int) -> Points:
-    return np.linalg.pinv(np.column_stack([np.ones(count), TEMPLATE[:count]]))
+@dataclass(frozen=True)
+class Template:
+    """Where a face's points usually lie, in face units.
+
+    They are the left eye, the right eye, the nose tip, and the left and right mouth corners.
+    """
+
+    points: Points
+
+    def fit(self, points: Points) -> Similarity:
+        """Least squares onto the first `len(points)` of them."""
+        return Similarity(*(self._solvers[len(points)] @ points).tolist())
+
+    @cached_property
+    def _solvers(self) -> dict[int, Array]:
+        design = np.column_stack([np.ones(len(self.points)), self.points])
+        return {count: np.linalg.pinv(design[:count]) for count in (2, len(design))}
 
 
 def crop(picture: Picture, placement: Similarity, window: Window) -> Pixels:

@@ -34,7 +34,9 @@ _LONGEST_WAIT = 30
 class Query(TypedDict, total=False):
     model: str | None
     max_faces: int | None
+    min_face: int | None
     min_probability: float | None
+    also: str | list[str] | None
 
 
 class ServiceError(GpfaceError):

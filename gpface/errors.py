@@ -1,8 +1,10 @@
 """Errors that the caller can act on. Each has a stable `code`."""
 
+from gpface_store.errors import GpfaceError as GpfaceError
 
-class GpfaceError(Exception):
-    code = "error"
+
+class InvalidParameterError(GpfaceError, ValueError):
+    code = "invalid_parameter"
 
 
 class UnsupportedPictureError(GpfaceError):

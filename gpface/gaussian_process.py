@@ -1,4 +1,4 @@
-"""Prediction with a trained Gaussian process classifier."""
+"""Latent with a trained Gaussian process classifier."""
 
 import math
 from dataclasses import dataclass
@@ -14,15 +14,10 @@ _ROWS_AT_ONCE = 1024
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
 
-class Prediction(NamedTuple):
+class Latent(NamedTuple):
     score: Floats
-    variance: Floats | None
+    variance: Floats
     positive_probability: Floats
-
-    @property
-    def label_probability(self) -> Floats:
-        """Of the label that the score's sign gives."""
-        return np.maximum(self.positive_probability, 1 - self.positive_probability)
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ class GaussianProcess:
         alpha, labels = np.abs(weights), np.copysign(1.0, weights)
         return cls(kernel, epsilon, support, alpha, labels, variance_factor, variance_signs)
 
-    def predict(self, features: Floats) -> Prediction:
+    def predict(self, features: Floats) -> Latent:
         score, explained = np.empty((2, len(features)))
         for start in range(0, len(features), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -62,4 +57,4 @@ class GaussianProcess:
         variance = np.maximum(self.kernel.prior_variance - explained, self.kernel.v2)
         positive = _erfc(-score / np.sqrt(2 * variance)) / 2
         probability = self.epsilon + (1 - 2 * self.epsilon) * positive
-        return Prediction(score, variance, probability)
+        return Latent(score, variance, probability)

@@ -1,36 +1,42 @@
-"""A trained model: everything between a detector's proposal and a label."""
+"""Opened models: everything between a detector's proposal and an answer."""
 
 from dataclasses import dataclass
+from typing import ClassVar, TypeVar
 
+from gpface.classifiers import Classifier
 from gpface.errors import WrongModelKindError
-from gpface.gaussian_process import GaussianProcess
-from gpface.linear import Gallery, SparseClassifier
-from gpface.recipes import AppearanceRecipe, Recipe
+from gpface.gallery import Gallery
+from gpface.recipes import Recipe
 
-# An appearance model that is stored on its own has no classifier.
-Classifier = GaussianProcess | SparseClassifier | Gallery | None
+M = TypeVar("M", bound="FeatureModel")
 
 
 @dataclass(frozen=True)
-class Model:
+class FeatureModel:
+    """Gives features and no answer, as an appearance model on its own does."""
+
+    role: ClassVar[str] = "an appearance model"
     name: str
     version: str
-    # The label of a negative score, then of a positive one; or the people in a gallery.
-    classes: tuple[str, ...]
     recipe: Recipe
+
+    def expecting(self, kind: type[M]) -> M:
+        if not isinstance(self, kind):
+            raise WrongModelKindError(f"Model {self.name!r} is {self.role}, not {kind.role}.")
+        return self
+
+
+@dataclass(frozen=True)
+class Model(FeatureModel):
+    role = "a classifier"
     classifier: Classifier
 
-    def two_class(self) -> GaussianProcess | SparseClassifier:
-        if not isinstance(self.classifier, GaussianProcess | SparseClassifier):
-            raise WrongModelKindError(f"Model {self.name!r} is not a classifier of two classes.")
-        return self.classifier
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.classifier.classes
 
-    def appearance(self) -> AppearanceRecipe:
-        if not isinstance(self.recipe, AppearanceRecipe):
-            raise WrongModelKindError(f"Model {self.name!r} holds no appearance model.")
-        return self.recipe
 
-    def gallery(self) -> Gallery:
-        if not isinstance(self.classifier, Gallery):
-            raise WrongModelKindError(f"Model {self.name!r} is not a model of enrolled people.")
-        return self.classifier
+@dataclass(frozen=True)
+class GalleryModel(FeatureModel):
+    role = "a model of enrolled people"
+    gallery: Gallery

@@ -24,11 +24,13 @@ class Picture:
     Of a huge picture, the levels before `finest_level` are not kept, and that one stands in.
     """
 
-    def __init__(self, pixels: Pixels, size: tuple[int, int] | None = None) -> None:
-        """If the picture's `size` is given, `pixels` are its finest level."""
+    def __init__(
+        self, pixels: Pixels, size: tuple[int, int] | None = None, level: int | None = None
+    ) -> None:
+        """If the picture's `size` is given, `pixels` are that `level`, or else its finest."""
         self.width: int = size[0] if size else pixels.shape[1]
         self.height: int = size[1] if size else pixels.shape[0]
-        self._finest = finest_level(*size) if size else 0
+        self._finest = level or (finest_level(*size) if size else 0)
         self._levels = {self._finest: pixels}
 
     def level(self, halvings: int) -> Pixels:
@@ -41,6 +43,14 @@ class Picture:
         """The level to sample every `step` pixels without aliasing."""
         fits = math.ceil(math.log2(max(self.width, self.height) / _LONGEST_WARPED_SIDE))
         return self.level(max(0, fits, math.floor(math.log2(step) + 0.25)))
+
+    def at_hand(self) -> "Picture":
+        """The picture as far as it has been decoded."""
+        return self
+
+    def scaled(self, scale: float) -> Pixels:
+        size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        return cv2.resize(self.level(max(0, math.floor(0.05 - math.log2(scale)))), size)
 
     def _make_level(self, halvings: int) -> Pixels:
         finer = self.level(halvings - 1)

@@ -1,16 +1,19 @@
 """From a picture to an answer for each face."""
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Sequence
+from typing import Any
 
 from gpface.arrays import Floats
+from gpface.classifiers import Prediction
 from gpface.decoding import EncodedPicture
 from gpface.detectors.loading import load_detector
+from gpface.detectors.search import check_work, search_scale
 from gpface.errors import TooManyFacesError
-from gpface.finder import Face, FaceFinder
-from gpface.limits import MIN_PROBABILITY, UNKNOWN_PERSON
-from gpface.model import Model
+from gpface.finder import FaceFinder
+from gpface.images import Channels, ImageLike, picture_of
+from gpface.locator import Face
+from gpface.model import FeatureModel, GalleryModel, Model
+from gpface.options import ClassifyOptions, SearchOptions
 from gpface.picture import Picture
 from gpface.recipes import Recipe
 from gpface.results import (
@@ -22,108 +25,145 @@ from gpface.results import (
     Match,
     ModelId,
     Size,
+    Verdict,
 )
 from gpface.settings import Settings
 from gpface.stopwatch import Stopwatch
-
-
-class _Analysis(NamedTuple):
-    about: dict[str, Any]
-    places: list[dict[str, Any]]
-    features: Floats
+from gpface.stored import load_model, opened
+from gpface_store import Version
+from gpface_store.store import BUNDLED
 
 
 class Pipeline:
-    """Safe to share between threads. Making one loads the detector."""
+    """Safe to share between threads. Making one loads the detector and the bundled locator."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
         self.detector = load_detector(self.settings)
+        self._bundled = load_model(store=BUNDLED).recipe.locator
 
-    def finder(self, recipe: Recipe) -> FaceFinder:
-        return FaceFinder(self.detector, recipe.locator, self.settings.min_face)
+    def finder(self, recipe: Recipe, min_face: int | None = None) -> FaceFinder:
+        # An older model's locator was not trained on this detector's false alarms.
+        is_bundled = recipe.locator.network.graph == self._bundled.network.graph
+        referee = None if is_bundled else self._bundled
+        return FaceFinder(
+            self.detector, recipe.locator, min_face or self.settings.min_face, referee
+        )
 
     def open(self, data: bytes) -> EncodedPicture:
         return EncodedPicture(data, self.settings.max_pixels)
 
     def classify(
         self,
-        model: Model,
-        image: bytes | EncodedPicture,
+        model: FeatureModel | Version,
+        image: ImageLike | EncodedPicture,
         *,
-        max_faces: int | None = None,
-        min_probability: float = MIN_PROBABILITY,
+        also: Sequence[FeatureModel | Version] = (),
+        channels: Channels = "rgb",
         stopwatch: Stopwatch | None = None,
+        **options: Any,
     ) -> Classification:
-        """`image` is the content of a picture file. `max_faces` keeps the largest faces."""
-        classifier, stopwatch = model.two_class(), stopwatch or Stopwatch()
-        about, places, features = self._analyse(model, image, max_faces, stopwatch)
-        faces = []
-        if places:
-            score, variance, _ = prediction = classifier.predict(features)
-            probability = prediction.label_probability.tolist()
-            faces = [
+        """`options` are `max_faces`, `min_face` and `min_probability`, as over HTTP."""
+        asked, stopwatch = ClassifyOptions.checked(options), stopwatch or Stopwatch()
+        first, *further = (opened(one).expecting(Model) for one in (model, *also))
+        picture, faces = self._find(first, image, channels, asked, stopwatch)
+        results = []
+        if faces:
+            features = self._features(picture, faces, [first, *further])
+            stopwatch.lap("encode")
+            prediction = first.classifier.predict(features[0])
+            others = {
+                other.name: _verdicts(other.classifier.predict(rows), asked.min_probability)
+                for other, rows in zip(further, features[1:], strict=True)
+            }
+            verdicts = _verdicts(prediction, asked.min_probability)
+            results = [
                 FaceResult(
-                    **place,
-                    label=model.classes[int(score[index] > 0)],
-                    probability=probability[index],
-                    uncertain=probability[index] < min_probability,
-                    score=score[index],
-                    variance=None if variance is None else variance[index],
+                    **_place(face, picture),
+                    **vars(verdicts[at]),
+                    probabilities=dict(
+                        zip(first.classes, prediction.probabilities[at].tolist(), strict=True)
+                    ),
+                    score=prediction.score[at],
+                    variance=None if prediction.variance is None else prediction.variance[at],
+                    also={name: theirs[at] for name, theirs in others.items()},
                 )
-                for index, place in enumerate(places)
+                for at, face in enumerate(faces)
             ]
             stopwatch.lap("predict")
-        return Classification(**about, faces=faces)
+        return Classification(**self._about(first, picture), faces=results)
 
     def identify(
         self,
-        model: Model,
-        image: bytes | EncodedPicture,
+        model: FeatureModel | Version,
+        image: ImageLike | EncodedPicture,
         *,
-        max_faces: int | None = None,
+        channels: Channels = "rgb",
         stopwatch: Stopwatch | None = None,
+        **options: Any,
     ) -> Identification:
         """Which of a gallery's enrolled people each face resembles, if any."""
-        gallery = model.gallery()
-        about, places, features = self._analyse(model, image, max_faces, stopwatch or Stopwatch())
-        faces = []
-        for place, scores in zip(places, map(gallery.scores, features), strict=True):
-            known = scores.max() >= gallery.threshold
-            label = model.classes[scores.argmax()] if known else UNKNOWN_PERSON
-            faces.append(Match(**place, label=label, score=scores.max()))
-        return Identification(**about, faces=faces, threshold=gallery.threshold)
+        people, stopwatch = opened(model).expecting(GalleryModel), stopwatch or Stopwatch()
+        picture, faces = self._find(
+            people, image, channels, SearchOptions.checked(options), stopwatch
+        )
+        matches = []
+        if faces:
+            labels, scores = people.gallery.match(people.recipe.features(picture, faces))
+            stopwatch.lap("encode")
+            matches = [
+                Match(**_place(face, picture), label=label, score=score)
+                for face, label, score in zip(faces, labels.tolist(), scores.tolist(), strict=True)
+            ]
+        about = self._about(people, picture)
+        return Identification(**about, faces=matches, threshold=people.gallery.threshold)
 
-    def _analyse(
+    def _find(
         self,
-        model: Model,
-        image: bytes | EncodedPicture,
-        max_faces: int | None,
+        model: FeatureModel,
+        image: ImageLike | EncodedPicture,
+        channels: Channels,
+        asked: SearchOptions,
         stopwatch: Stopwatch,
-    ) -> _Analysis:
-        if max_faces is not None and max_faces < 1:
-            raise ValueError(f"max_faces must be at least 1, not {max_faces}.")
-        finder = self.finder(model.recipe)
-        picture = (image if isinstance(image, EncodedPicture) else self.open(image)).decode()
+    ) -> tuple[Picture, list[Face]]:
+        picture = picture_of(image, self.settings.max_pixels, channels)
+        finder, size = self.finder(model.recipe, asked.min_face), (picture.width, picture.height)
+        if asked.min_face:
+            check_work(*size, asked.min_face)
+        if isinstance(image, EncodedPicture):
+            image.allow_search(size[0] * size[1] * search_scale(*size, finder.min_face) ** 2)
         pixels = finder.search_pixels(picture)
         stopwatch.lap("decode")
         proposals = finder.propose(picture, pixels)
         stopwatch.lap("detect")
-        faces = finder.refine(picture, proposals)[:max_faces]
+        faces = finder.refine(picture, proposals)[: asked.max_faces]
         stopwatch.lap("locate")
         if len(faces) > self.settings.max_faces:
             raise TooManyFacesError(
                 f"The picture has {len(faces)} faces; the limit is {self.settings.max_faces}. "
                 "Set max_faces to get the largest ones."
             )
-        features = model.recipe.features(picture, faces) if faces else np.empty(0)
-        stopwatch.lap("encode")
-        about = {
+        return picture, faces
+
+    def _features(self, picture: Picture, faces: list[Face], models: list[Model]) -> list[Floats]:
+        """Models with one recipe share its features."""
+        by_recipe = {
+            key: recipe.features(picture, self.finder(recipe).adopt(picture, faces))
+            for key, recipe in {id(model.recipe): model.recipe for model in models}.items()
+        }
+        return [by_recipe[id(model.recipe)] for model in models]
+
+    def _about(self, model: FeatureModel, picture: Picture) -> dict[str, Any]:
+        return {
             "model": ModelId(name=model.name, version=model.version),
             "detector": self.detector.name,
             "image": Size(width=picture.width, height=picture.height),
         }
-        return _Analysis(about, [_place(face, picture) for face in faces], features)
+
+
+def _verdicts(prediction: Prediction, min_probability: float) -> list[Verdict]:
+    pairs = zip(prediction.labels.tolist(), prediction.label_probability.tolist(), strict=True)
+    return [Verdict.of(label, probability, min_probability) for label, probability in pairs]
 
 
 def _place(face: Face, picture: Picture) -> dict[str, Any]:

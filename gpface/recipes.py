@@ -3,25 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import cv2
 import numpy as np
 
-from gpface import windows
-from gpface.alignment import Similarity, Window, crop, grey
-from gpface.appearance.model import AppearanceModel, detected_landmarks
-from gpface.arrays import Floats, Pixels
-from gpface.finder import Face
-from gpface.locator import Locator
+from gpface.alignment import Window, crop, grey
+from gpface.appearance.model import AppearanceModel
+from gpface.arrays import Floats, Pixels, Points
+from gpface.locator import Face, Locator
 from gpface.network import Network
 from gpface.picture import Picture
 
-_PAPER_WINDOWS = {"crop-a": windows.CROP_A, "crop-b": windows.CROP_B}
 _FACES_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
 class Recipe(ABC):
+    kind: ClassVar[str]
     name: str
     locator: Locator
 
@@ -32,6 +31,7 @@ class Recipe(ABC):
 
 @dataclass(frozen=True)
 class EncoderRecipe(Recipe):
+    kind = "encoder"
     window: Window
     encoder: Network
 
@@ -47,31 +47,38 @@ class EncoderRecipe(Recipe):
 class PixelRecipe(Recipe):
     """The paper's features: a grey crop placed by the eyes, with zero mean and unit variance."""
 
+    kind = "pixels"
     window: Window
-
-    @classmethod
-    def of_paper(cls, name: str, locator: Locator) -> "PixelRecipe":
-        return cls(name, locator, _PAPER_WINDOWS[name])
+    # The crop is cut at least this wide and then shrunk, so that so few pixels do not alias.
+    cut_width: int = 128
+    # Added to the standard deviation, so that a flat crop stays faint.
+    contrast_floor: float = 1.0
 
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
         crops = np.array([self._crop(picture, face).ravel() for face in faces])
         centred = crops - crops.mean(1, keepdims=True)
-        return centred / (centred.std(1, keepdims=True) + 1)
+        return centred / (centred.std(1, keepdims=True) + self.contrast_floor)
 
     def _crop(self, picture: Picture, face: Face) -> Pixels:
-        """Cut large and then shrunk, so that so few pixels do not alias."""
         width, height = self.window.width, self.window.height
-        factor = -(-128 // width)
+        factor = -(-self.cut_width // width)
         large = replace(self.window, width=factor * width, height=factor * height)
-        pixels = grey(crop(picture, Similarity.fit(face.points[:2]), large))
+        pixels = grey(crop(picture, self.locator.template.fit(face.points[:2]), large))
         return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
 
 
 @dataclass(frozen=True)
 class AppearanceRecipe(Recipe):
+    kind = "appearance"
     appearance: AppearanceModel
+    # A ring in face units, which takes the patch out from the five points to brow, cheeks and chin.
+    outline: Points
 
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
         return np.array(
-            [self.appearance.encode(picture, detected_landmarks(face)) for face in faces]
+            [self.appearance.encode(picture, outlined(face, self.outline)) for face in faces]
         )
+
+
+def outlined(face: Face, outline: Points) -> Points:
+    return np.concatenate([face.points, face.placement.to_picture(outline)])

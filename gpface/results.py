@@ -34,6 +34,12 @@ class Verdict(BaseModel):
     probability: float = Field(description="The probability of `label`.")
     uncertain: bool = Field(description="True when `probability` is below `min_probability`.")
 
+    @staticmethod
+    def of(label: str, probability: float, min_probability: float) -> "Verdict":
+        return Verdict(
+            label=label, probability=probability, uncertain=probability < min_probability
+        )
+
 
 class Place(BaseModel):
     box: Box
@@ -41,10 +47,12 @@ class Place(BaseModel):
 
 
 class FaceResult(Verdict, Place):
+    probabilities: dict[str, float] = Field(description="Of each class. They sum to one.")
     score: float = Field(
-        description="sum alpha_i y_i c(x_i, x), or w x + b; `label` follows its sign."
+        description="sum alpha_i y_i c(x_i, x), or w x + b. Of two classes, its sign gives `label`."
     )
     variance: float | None = Field(description="Of `score`; null for a sparse classifier.")
+    also: dict[str, Verdict] = Field(description="The answer of each model named in `also`.")
 
 
 class Answer(BaseModel):

@@ -29,12 +29,11 @@ def appearance(
     detector: options.Detector = None,
 ) -> None:
     """Fit and store an appearance model, and draw its modes of variation."""
+    from gpface.pipeline import Pipeline
     from gpface_store import ModelStore
     from gpface_training.appearance.draw import modes_figure
     from gpface_training.appearance.study import store_appearance
     from gpface_training.data.photos import read_unlabelled
-
-    from gpface.pipeline import Pipeline
 
     settings = options.settings_with(store=store, detector=detector)
     models, photos = ModelStore(settings.store), read_unlabelled(data)
@@ -72,18 +71,18 @@ def sparse(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Costen and Brown on labelled photos, and write an HTML report."""
+    from gpface.pipeline import Pipeline
     from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
+    from gpface_training.data.recipes import stored_appearance
     from gpface_training.machine import computing_on
     from gpface_training.sparse.figures import errors_table
     from gpface_training.sparse.report import html_report, summary
     from gpface_training.sparse.study import prepare
 
-    from gpface.pipeline import Pipeline
-
     settings, photos = options.settings_with(store=store, detector=detector), read_photos(data)
     check_writable(report, inputs=inputs_of(data, photos, settings))
-    stored = ModelStore(settings.store).load(appearance).appearance() if appearance else None
+    stored = stored_appearance(ModelStore(settings.store), appearance) if appearance else None
     with computing_on(scheduler):
         study = prepare(
             photos,

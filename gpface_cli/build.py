@@ -11,19 +11,21 @@ from gpface_cli.output import say
 
 
 def build(
-    data: Annotated[Path, Argument(exists=True, help="The folder with fairface32 and portraits.")],
-    work: Annotated[Path, Option(help="Where checkpoints and the example faces go.")],
+    data: Annotated[
+        Path, Argument(exists=True, help="The folder with fairface32, portraits and scenes.")
+    ],
+    work: Annotated[Path, Option(help="Where checkpoints, the detector and the example faces go.")],
     name: Annotated[str, Option(help="The name to store the model under.")] = "rebuilt",
     tiny: Annotated[
         bool, Option(help="A few steps on a few faces, to check that it runs.")
     ] = False,
     store: options.Store = None,
 ) -> None:
-    """Rebuild the bundled model, networks included. Run it again to resume."""
+    """Rebuild the built-in detector and the bundled model. Run it again to resume."""
     from gpface_training.networks.build import FULL, TINY, build_model
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gpface_training").setLevel(logging.INFO)
-    settings = options.settings_with(store=store, detector="yunet")
+    settings = options.settings_with(store=store)
     version = build_model(data, work, name, TINY if tiny else FULL, settings)
-    say(f"Stored {name} {version} in {settings.store}.")
+    say(f"Stored {name} {version} in {settings.store}. The detector is in {work}.")

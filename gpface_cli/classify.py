@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from gpface.errors import GpfaceError, UnreadableFileError
-from gpface.files import picture_files, read_file
+from gpface.files import picture_files
 from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
 from gpface_cli import options
 from gpface_cli.output import complain, print_json, say
 
 if TYPE_CHECKING:
-    from gpface.results import Classification
+    from gpface.results import Classification, Verdict
 
 
 def classify(
     paths: Annotated[list[Path], Argument(help="Pictures, or folders of them.")],
     model: options.ModelName = DEFAULT_MODEL,
+    also: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Ask this model too. It may repeat.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a line of JSON a picture.")] = False,
     max_faces: Annotated[int | None, Option(min=1, help="Keep only the largest faces.")] = None,
     min_probability: options.MinProbability = MIN_PROBABILITY,
@@ -26,23 +29,24 @@ def classify(
     min_face: options.MinFace = None,
 ) -> None:
     """Classify the faces in pictures. Exits with 1 if any picture fails."""
-    from gpface_store import ModelStore
     from joblib import Parallel, delayed
 
     from gpface.pipeline import Pipeline
+    from gpface.stored import load_model
     from gpface.threads import use_one_thread_per_picture
 
     files = [file for path in paths for file in (picture_files(path) if path.is_dir() else [path])]
     if not files:
         raise UnreadableFileError("There are no pictures in that folder.")
     settings = options.settings_with(store=store, detector=detector, min_face=min_face)
-    loaded, pipeline = ModelStore(settings.store).load(model), Pipeline(settings)
+    loaded, pipeline = load_model(model, store=settings.store), Pipeline(settings)
+    further = [load_model(name, store=settings.store) for name in also or ()]
     use_one_thread_per_picture()
 
     def attempt(file: Path) -> "Classification | GpfaceError":
         try:
             return pipeline.classify(
-                loaded, read_file(file), max_faces=max_faces, min_probability=min_probability
+                loaded, file, also=further, max_faces=max_faces, min_probability=min_probability
             )
         except GpfaceError as error:
             return error
@@ -70,6 +74,10 @@ def _print_text(file: Path, result: "Classification | GpfaceError") -> None:
     if not result.faces:
         say(f"{file}: no face")
     for face in result.faces:
-        doubt, box = " (uncertain)" if face.uncertain else "", face.box
+        box, others = face.box, (f"; {name}: {_worded(one)}" for name, one in face.also.items())
         place = f"{box.width}x{box.height} at {box.x},{box.y}"
-        say(f"{file}: {face.label} {face.probability:.3f}{doubt}, {place}")
+        say(f"{file}: {_worded(face)}, {place}{''.join(others)}")
+
+
+def _worded(verdict: "Verdict") -> str:
+    return f"{verdict.label} {verdict.probability:.3f}{' (uncertain)' * verdict.uncertain}"

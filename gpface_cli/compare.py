@@ -24,12 +24,11 @@ def compare(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run the experiment of Kim et al., Table I, on labelled photos."""
+    from gpface.pipeline import Pipeline
     from gpface_training.compare.experiment import comparison_table
     from gpface_training.compare.study import compare_methods
     from gpface_training.data.photos import read_photos, selected
     from gpface_training.machine import computing_on
-
-    from gpface.pipeline import Pipeline
 
     settings, photos = options.settings_with(detector=detector), read_photos(data)
     check_writable(figure, FIGURE_SUFFIXES, inputs_of(data, photos, settings))

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from gpface.errors import UnwritableFileError
 
 if TYPE_CHECKING:
-    from gpface_training.data.photos import Photo
-
     from gpface.settings import Settings
+    from gpface_training.data.photos import Photo
 
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 

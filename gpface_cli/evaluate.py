@@ -23,15 +23,14 @@ def evaluate(
     min_face: options.MinFace = None,
 ) -> None:
     """Measure a model's accuracy, calibration and error by group on labelled photos."""
-    from gpface_store import ModelStore
+    from gpface.pipeline import Pipeline
+    from gpface.stored import load_model
     from gpface_training.data.photos import read_photos
     from gpface_training.evaluation import evaluate as evaluation
     from gpface_training.evaluation import tables
 
-    from gpface.pipeline import Pipeline
-
     settings = options.settings_with(store=store, detector=detector, min_face=min_face)
-    loaded, photos = ModelStore(settings.store).load(model), read_photos(data)
+    loaded, photos = load_model(model, store=settings.store), read_photos(data)
     if report:
         check_writable(report, inputs=inputs_of(data, photos, settings))
     with Terminal().stage("Classifying", len(photos)) as advance:

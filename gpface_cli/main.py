@@ -4,9 +4,11 @@ import io
 import os
 import sys
 import warnings
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
+from gpface import __version__
 from gpface.errors import GpfaceError
 from gpface.limits import NOTICE
 from gpface_cli.appearance import appearance, sparse
@@ -17,7 +19,7 @@ from gpface_cli.compare import compare
 from gpface_cli.detector import fetch_detector
 from gpface_cli.evaluate import evaluate
 from gpface_cli.models import models
-from gpface_cli.output import complain
+from gpface_cli.output import complain, say
 from gpface_cli.serve import serve
 from gpface_cli.train import cache, enrol, train
 
@@ -27,7 +29,6 @@ _EXTRA_WITH = {
     "scipy": "train",
     "psutil": "train",
     "distributed": "cluster",
-    "onnx": "networks",
     "torch": "networks",
 }
 
@@ -57,6 +58,21 @@ app.add_typer(models, name="models")
 app.add_typer(cache, name="cache")
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"gpface {__version__}")
+        raise Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     _accept_any_text()
     warnings.showwarning = lambda message, *_, **__: complain(f"Warning: {message}")
@@ -81,10 +97,12 @@ def _explain(error: Exception) -> str | None:
     """A message for what the user can put right; None for a fault of ours."""
     from pydantic import ValidationError
 
+    from gpface.settings import explain
+
     if isinstance(error, GpfaceError | OSError):
         return str(error)
     if isinstance(error, ValidationError) and error.title.endswith("Settings"):
-        return "; ".join(f"GPFACE_{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        return explain(error)
     if isinstance(error, ModuleNotFoundError) and (extra := _EXTRA_WITH.get(error.name or "")):
         return f"This needs the {extra} extra. In the checkout, run: pip install '.[{extra}]'"
     return None

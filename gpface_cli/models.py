@@ -1,37 +1,28 @@
 """`gpface models`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Typer
 
 from gpface.errors import GpfaceError
 from gpface_cli import options
 from gpface_cli.output import complain, print_json, print_table, say
+from gpface_store import ModelStore
+from gpface_store.errors import UnknownModelError
 
-if TYPE_CHECKING:
-    from gpface_store import ModelStore
-
-models = Typer(help="List, inspect and promote stored models.", no_args_is_help=True)
-
-
-def _open(store: options.Store) -> "ModelStore":
-    from gpface_store import ModelStore
-
-    return ModelStore(store)
+models = Typer(help="List, inspect, promote and remove stored models.", no_args_is_help=True)
 
 
 @models.command("list")
 def list_models(store: options.Store = None) -> None:
     """Every version of every model, oldest first. A star marks the active one."""
-    stored = _open(store)
+    stored = ModelStore(store)
     rows = [row for name in stored.names() for row in _version_rows(stored, name)]
     print_table("", ["Model", "Version", "Created (UTC)", "Features", "Classes"], rows)
 
 
-def _version_rows(stored: "ModelStore", name: str) -> list[list[str]]:
+def _version_rows(stored: ModelStore, name: str) -> list[list[str]]:
     """What is damaged is reported, and the rest is still listed."""
-    from gpface_store.errors import UnknownModelError
-
     active, manifests = None, {}
     try:
         active = stored.active_version(name)
@@ -48,11 +39,11 @@ def _version_rows(stored: "ModelStore", name: str) -> list[list[str]]:
         [
             name,
             f"{version} *" if version == active else version,
-            manifest.created[:16],
-            manifest.recipe.name,
-            ", ".join(manifest.classes),
+            manifest["created"][:16],
+            manifest["recipe"]["name"],
+            ", ".join(manifest["classes"]),
         ]
-        for version, manifest in sorted(manifests.items(), key=lambda pair: pair[1].created)
+        for version, manifest in sorted(manifests.items(), key=lambda pair: pair[1]["created"])
     ]
 
 
@@ -63,11 +54,24 @@ def show(
     store: options.Store = None,
 ) -> None:
     """Print a version's manifest as JSON."""
-    print_json(_open(store).manifest(name, version).model_dump(mode="json"), indent=1)
+    print_json(ModelStore(store).manifest(name, version), indent=1)
 
 
 @models.command()
 def promote(name: str, version: str, store: options.Store = None) -> None:
     """Make a version the active one. A running service follows; promote an old one to roll back."""
-    _open(store).promote(name, version)
+    from gpface.stored import open_model
+
+    open_model(ModelStore(store).load(name, version))
+    ModelStore(store).promote(name, version)
     say(f"{name} {version} is active.")
+
+
+@models.command()
+def remove(
+    name: str,
+    version: Annotated[str | None, Argument(show_default="all of them")] = None,
+    store: options.Store = None,
+) -> None:
+    """Delete a version, or a whole model, for good. A running service stops answering with it."""
+    say(f"Removed {name} {', '.join(ModelStore(store).remove(name, version))}.")

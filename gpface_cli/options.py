@@ -16,7 +16,7 @@ Data = Annotated[
 ]
 Store = Annotated[Path | None, Option(help="The model store. Also GPFACE_STORE.")]
 Detector = Annotated[
-    Literal["auto", "yunet", "cascade"] | None, Option(help="Also GPFACE_DETECTOR.")
+    Literal["auto", "builtin", "yunet"] | None, Option(help="Also GPFACE_DETECTOR.")
 ]
 MinFace = Annotated[
     int | None, Option(help="The narrowest face to look for, in pixels. Also GPFACE_MIN_FACE.")

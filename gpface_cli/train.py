@@ -10,7 +10,7 @@ from gpface_cli.output import FACES_NOTICE, Terminal, complain, say
 
 if TYPE_CHECKING:
     from gpface_store import ModelStore
-    from gpface_training.train import Trained
+    from gpface_training.keeping import Trained
 
 cache = Typer(help="The features that training keeps of photos it has seen.", no_args_is_help=True)
 
@@ -55,13 +55,15 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model on labelled photos, and put it in the store."""
+    from gpface.model import Model
+    from gpface.pipeline import Pipeline
+    from gpface.stored import load_model
     from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
-    from gpface_training.data.representation import choose_recipe
+    from gpface_training.data.recipes import choose_recipe
+    from gpface_training.keeping import check_role
     from gpface_training.machine import computing_on
     from gpface_training.train import extend_model, train_model
-
-    from gpface.pipeline import Pipeline
 
     if extend and (features or appearance or classifier != "gp"):
         raise BadParameter("--extend keeps that model's features and classifier.")
@@ -69,10 +71,11 @@ def train(
         raise BadParameter(f"--appearance cannot go with --features {features}.")
     settings = options.settings_with(store=store, detector=detector)
     models, photos = ModelStore(settings.store), read_photos(data)
-    models.check_role(name, "two-class")
+    check_role(models, name, Model)
     with computing_on(scheduler):
         if extend:
-            trained = extend_model(photos, Pipeline(settings), models.load(extend), Terminal())
+            base = load_model(extend, store=models.root)
+            trained = extend_model(photos, Pipeline(settings), base, Terminal())
         else:
             recipe = choose_recipe(models, features or _USUAL_FEATURES[classifier], appearance)
             trained = train_model(photos, Pipeline(settings), recipe, classifier, Terminal())
@@ -93,16 +96,17 @@ def enrol(
 
     Enrol only people who have consented. This is not fit for access control.
     """
+    from gpface.model import GalleryModel
+    from gpface.pipeline import Pipeline
     from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
-    from gpface_training.data.representation import choose_recipe
+    from gpface_training.data.recipes import choose_recipe
+    from gpface_training.keeping import check_role
     from gpface_training.train import enrol_people
-
-    from gpface.pipeline import Pipeline
 
     settings = options.settings_with(store=store, detector=detector)
     models, photos = ModelStore(settings.store), read_photos(data)
-    models.check_role(name, "gallery")
+    check_role(models, name, GalleryModel)
     recipe = choose_recipe(models, "appearance", appearance)
     _keep(models, name, enrol_people(photos, Pipeline(settings), recipe, Terminal()), promote)
 
@@ -116,7 +120,7 @@ def clear() -> None:
 
 
 def _keep(models: "ModelStore", name: str, trained: "Trained", promote: bool | None) -> None:
-    from gpface_training.train import keep
+    from gpface_training.keeping import keep
 
     kept, record = keep(models, name, trained, promote), trained.training
     counts = ", ".join(f"{count} {label}" for label, count in sorted(record["faces"].items()))

@@ -4,13 +4,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from gpface_store import ModelStore
-from gpface_store.store import BUNDLED
 from hypothesis import settings
 
-from gpface.detectors.loading import FILE_NAME
+from gpface import load_model
+from gpface.detectors.yunet_file import FILE_NAME
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
+from gpface_store.store import BUNDLED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -26,7 +26,7 @@ def own_environment(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("GPFACE_STORE", str(tmp_path_factory.mktemp("store")))
         patch.setenv("GPFACE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("GPFACE_DETECTOR", "cascade")
+        patch.setenv("GPFACE_DETECTOR", "builtin")
         patch.setenv("HF_HUB_OFFLINE", "1")
         yield
 
@@ -58,12 +58,12 @@ def data_set(test_data, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def model():
-    return ModelStore(BUNDLED).load()
+    return load_model(store=BUNDLED)
 
 
 @pytest.fixture(scope="session")
-def cascade():
-    return Pipeline(Settings(detector="cascade"))
+def builtin():
+    return Pipeline(Settings(detector="builtin"))
 
 
 @pytest.fixture(scope="session")
@@ -71,6 +71,6 @@ def yunet(yunet_path):
     return Pipeline(Settings(detector="yunet", detector_path=yunet_path))
 
 
-@pytest.fixture(scope="session", params=["cascade", "yunet"])
+@pytest.fixture(scope="session", params=["builtin", "yunet"])
 def pipeline(request):
     return request.getfixturevalue(request.param)

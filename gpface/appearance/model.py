@@ -6,17 +6,7 @@ import numpy as np
 
 from gpface.appearance.mesh import Mesh
 from gpface.arrays import Floats, Points
-from gpface.finder import Face
 from gpface.picture import Picture
-
-# The locator's five points span only the middle of a face; this ring, in face units, takes the
-# patch out to the brow, cheeks and chin.
-_ANGLES = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-_OUTLINE = 0.37 * np.cos(_ANGLES) + 1j * (0.48 * np.sin(_ANGLES) - 0.05)
-
-
-def detected_landmarks(face: Face) -> Points:
-    return np.concatenate([face.points, face.placement.to_picture(_OUTLINE)])
 
 
 @dataclass(frozen=True)

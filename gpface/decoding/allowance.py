@@ -1,4 +1,4 @@
-"""How much one attempt at decoding may cost. A service tries the cheap ones first."""
+"""How much one attempt at a picture may cost. A service tries the cheap ones first."""
 
 import sys
 from dataclasses import dataclass
@@ -23,15 +23,20 @@ class OverAllowanceError(TooCostlyError):
 class Allowance:
     file_bytes: int = sys.maxsize
     pixels: int = sys.maxsize
+    search_pixels: int = sys.maxsize
     child_pixels: int = sys.maxsize
     child_memory: int = DECODING_MEMORY
     # Of processor time, which a busy machine does not use up.
     child_seconds: float = DECODING_SECONDS
 
 
-SLIGHT = Allowance(file_bytes=4 * 2**20, pixels=SMALL_PIXELS, child_pixels=0)
+SLIGHT = Allowance(file_bytes=4 * 2**20, pixels=SMALL_PIXELS, search_pixels=600_000, child_pixels=0)
 # A phone's usual JPEG, or a small picture of any format.
 MODEST = Allowance(
-    pixels=13_000_000, child_pixels=SMALL_PIXELS, child_memory=128 * 2**20, child_seconds=1
+    pixels=13_000_000,
+    search_pixels=1_200_000,
+    child_pixels=SMALL_PIXELS,
+    child_memory=128 * 2**20,
+    child_seconds=1,
 )
 FULL = Allowance()

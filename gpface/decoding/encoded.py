@@ -34,6 +34,10 @@ class EncodedPicture:
             picture = self._decode_here()
         return picture or self._decode_in_child()
 
+    def allow_search(self, pixels: float) -> None:
+        if pixels > self._allowance.search_pixels:
+            raise OverAllowanceError
+
     def _decode_here(self) -> Picture | None:
         if self._format not in _READ_HERE:
             return None

@@ -92,6 +92,12 @@ class _LazyPicture(Picture):
         self.width, self.height = jpeg.size
         self._finest = finest_level(*jpeg.size)
 
+    def at_hand(self) -> Picture:
+        if not self._levels:
+            return self
+        finest = min(self._levels)
+        return Picture(self._levels[finest], (self.width, self.height), finest)
+
     def _make_level(self, halvings: int) -> Pixels:
         if halvings > _FREE_HALVINGS or any(level < halvings for level in self._levels):
             return super()._make_level(halvings)

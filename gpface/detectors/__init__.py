@@ -13,11 +13,7 @@ class Proposal(NamedTuple):
 
 
 class Detector(Protocol):
-    name: str
-    # The narrowest face that it finds, in pixels.
-    smallest_face: int
-
-    def usual_scale(self, longer_side: int) -> float:
-        """How far a picture is shrunk for the search, unless a smallest face is set."""
+    @property
+    def name(self) -> str: ...
 
     def propose(self, pixels: Pixels) -> list[Proposal]: ...

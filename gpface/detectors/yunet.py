@@ -1,21 +1,23 @@
 """The YuNet detector (Wu, Peng and Yu, 2023) on onnxruntime."""
 
-import re
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity
+from gpface.alignment import Similarity, Template
 from gpface.arrays import Floats, Pixels, Points
 from gpface.detectors import Proposal
-from gpface.detectors.views import view
 from gpface.network import Network
+from gpface.picture import Picture
 
 _MIN_SCORE = 0.3
 # YuNet was trained on faces up to about this size; larger ones need a shrunk view.
 _WIDEST_FACE = 256
-_DIMENSION_OF_640 = b"\x0a\x03\x08\x80\x05"
+# Where YuNet puts its five points on FairFace's crops.
+_POINTS = Template(
+    np.array([-0.181 - 0.203j, 0.181 - 0.203j, 0.012j, -0.153 + 0.18j, 0.153 + 0.18j])
+)
 _STRIDES = (8, 16, 32)
 _OUTPUTS = [f"{head}_{stride}" for stride in _STRIDES for head in ("cls", "obj", "bbox", "kps")]
 
@@ -29,20 +31,18 @@ class Detection:
 
 class YuNet:
     name = "yunet"
-    smallest_face = 12
 
     def __init__(self, graph: bytes) -> None:
-        self._network = Network(_accept_any_size(graph))
-
-    def usual_scale(self, longer_side: int) -> float:
-        return min(0.4, 768 / longer_side)
+        """`graph` has been through `accepting_any_size`."""
+        self._network = Network(graph)
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
         views = [(pixels, Similarity(0, 1))]
         if min(pixels.shape[:2]) > _WIDEST_FACE:
-            views.append(view(pixels, _WIDEST_FACE // 2))
+            scale = _WIDEST_FACE / 2 / max(pixels.shape)
+            views.append((Picture(pixels).scaled(scale), Similarity(0, 1 / scale)))
         return [
-            Proposal(placing.place(Similarity.fit(found.points)), 25 * (found.score - 0.62))
+            Proposal(placing.place(_POINTS.fit(found.points)), 25 * (found.score - 0.62))
             for shown, placing in views
             for found in self.detect(shown, _MIN_SCORE)
         ]
@@ -71,15 +71,13 @@ class YuNet:
         return [found[index] for index in kept]
 
 
-def _accept_any_size(graph: bytes) -> bytes:
-    """The file declares 640 x 640, but the network is fully convolutional.
+def accepting_any_size(graph: bytes) -> bytes:
+    """The file declares 640 x 640, but the network is fully convolutional."""
+    import onnx
 
-    Importing `onnx` to edit it would take a third of start-up. The file is pinned by its hash, so
-    the bytes are edited instead: from the input's height on, it holds only declared shapes, and
-    each fixed dimension becomes an unknown one of the same length.
-    """
-    start = graph.index(_DIMENSION_OF_640)
-    shapes = re.sub(
-        rb"\x0a\x03\x08[\x80-\xff].", b"\x0a\x03\x1a\x01?", graph[start:], flags=re.DOTALL
-    )
-    return graph[:start] + re.sub(rb"\x0a\x02\x08.", b"\x0a\x02\x1a\x00", shapes, flags=re.DOTALL)
+    model = onnx.load_from_string(graph)
+    del model.graph.value_info[:]
+    for port in (*model.graph.input, *model.graph.output):
+        if port.name == "input" or port.name in _OUTPUTS:
+            port.type.tensor_type.ClearField("shape")
+    return model.SerializeToString()

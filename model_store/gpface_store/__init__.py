@@ -1,5 +1,6 @@
-"""Saved models: their format, their versions, and the bundled default."""
+"""Versions of named files, hashed and written atomically. It knows nothing about faces."""
 
 from gpface_store.store import ModelStore
+from gpface_store.version import Version
 
-__all__ = ["ModelStore"]
+__all__ = ["ModelStore", "Version"]

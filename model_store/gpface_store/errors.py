@@ -1,6 +1,13 @@
 """What can go wrong with a stored model."""
 
-from gpface.errors import GpfaceError
+
+class GpfaceError(Exception):
+    """An error that the caller can act on, with a stable `code`.
+
+    It is defined in the lowest package so that every package's errors are one family.
+    """
+
+    code = "error"
 
 
 class UnknownModelError(GpfaceError):
@@ -13,3 +20,7 @@ class UnreadableModelError(GpfaceError):
 
 class ModelNameError(GpfaceError):
     code = "bad_model_name"
+
+
+class ModelInUseError(GpfaceError):
+    code = "model_in_use"

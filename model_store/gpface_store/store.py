@@ -7,16 +7,26 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from gpface.limits import DEFAULT_MODEL
-from gpface.model import Classifier, Model
-from gpface.recipes import PixelRecipe, Recipe
-from gpface.settings import Settings
-from gpface_store import version_folder
-from gpface_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
-from gpface_store.manifest import Manifest, Role
+from platformdirs import user_data_path
 
+from gpface_store.errors import (
+    ModelInUseError,
+    ModelNameError,
+    UnknownModelError,
+    UnreadableModelError,
+)
+from gpface_store.version import (
+    MANIFEST,
+    Manifest,
+    Version,
+    read_manifest,
+    read_version,
+    version_of,
+    write_manifest,
+)
+
+DEFAULT_MODEL = "default"
 BUNDLED = Path(__file__).parent / "bundled"
 _POINTER = "active"
 _NAME = re.compile(r"\w[\w.-]{0,59}")
@@ -31,24 +41,23 @@ def check_name(name: str) -> None:
         )
 
 
-def bundled_recipe(name: str = "encoder") -> Recipe:
-    """`encoder`, `crop-a` or `crop-b` on the bundled networks, whatever a store calls `default`."""
-    recipe = ModelStore(BUNDLED).load().recipe
-    return recipe if name == recipe.name else PixelRecipe.of_paper(name, recipe.locator)
+def default_root() -> Path:
+    return Path(os.environ.get("GPFACE_STORE") or user_data_path("gpface") / "models")
 
 
 class ModelStore:
     """The bundled model shows through wherever `root` has no active version of that name."""
 
     def __init__(self, root: Path | str | None = None) -> None:
-        self.root = Path(root or Settings().store)
+        self.root = Path(root or default_root())
 
     def names(self) -> list[str]:
         found = (path for root in (self.root, BUNDLED) for path in root.glob("*/*"))
         return sorted({path.parent.name for path in found if _VERSION.fullmatch(path.name)})
 
     def versions(self, name: str) -> list[str]:
-        return sorted(self._folders(name))
+        found = (path.name for home in self._homes(name) for path in home.glob("*"))
+        return sorted(set(filter(_VERSION.fullmatch, found)))
 
     def active_version(self, name: str) -> str:
         for pointer in (folder / _POINTER for folder in self._homes(name)):
@@ -63,42 +72,25 @@ class ModelStore:
             return version
         raise UnknownModelError(f"There is no active model named {name!r}.")
 
+    def folder(self, name: str, version: str | None = None) -> Path:
+        """Of the active version, unless one is named."""
+        version = self.active_version(name) if version is None else version
+        for home in self._homes(name):
+            if _VERSION.fullmatch(version) and (home / version).is_dir():
+                return home / version
+        raise UnknownModelError(f"Model {name!r} has no version {version!r}.")
+
     def manifest(self, name: str, version: str | None = None) -> Manifest:
-        return version_folder.read_manifest(self._folder(name, version))
+        return read_manifest(self.folder(name, version))
 
-    def load(self, name: str = DEFAULT_MODEL, version: str | None = None) -> Model:
-        return version_folder.read_model(name, self._folder(name, version))
+    def load(self, name: str = DEFAULT_MODEL, version: str | None = None) -> Version:
+        return read_version(self.folder(name, version))
 
-    def check_role(self, name: str, role: Role) -> None:
-        """Refuse a name whose callers expect another kind of model, or that is no name at all."""
-        check_name(name)
-        with suppress(UnknownModelError, UnreadableModelError):
-            if (found := self.manifest(name).role) != role:
-                raise ModelNameError(
-                    f"The name {name!r} belongs to a {found} model; choose another."
-                )
-
-    def other_classes(self, name: str, classes: tuple[str, ...]) -> tuple[str, ...] | None:
-        """The labels that callers of `name` get now, if `classes` would surprise them."""
-        with suppress(UnknownModelError, UnreadableModelError):
-            active = self.manifest(name)
-            # People join and leave a gallery; that is what enrolling again is for.
-            if active.role != "gallery" and set(active.classes) != set(classes):
-                return active.classes
-        return None
-
-    def save(
-        self,
-        name: str,
-        classes: tuple[str, ...],
-        recipe: Recipe,
-        classifier: Classifier,
-        training: dict[str, Any],
-    ) -> str:
+    def save(self, name: str, fields: Manifest, files: dict[str, bytes]) -> str:
         """Add a version, without making it the active one."""
         check_name(name)
-        files = version_folder.serialise(classes, recipe, classifier, training)
-        version = version_folder.version_of(files[version_folder.MANIFEST])
+        files = files | {MANIFEST: write_manifest(fields, files)}
+        version = version_of(files[MANIFEST])
         with _staging(self.root / name) as staging:
             for file_name, content in files.items():
                 _write_durably(staging / file_name, content)
@@ -111,9 +103,8 @@ class ModelStore:
         return version
 
     def promote(self, name: str, version: str) -> None:
-        """Make a version the active one, once it has proved that it opens."""
-        folder = self._folder(name, version)
-        version_folder.read_model(name, folder)
+        """Make a version the active one, once it has proved whole."""
+        folder = self.load(name, version).folder
         pointer = self.root / name / _POINTER
         if folder.parent != pointer.parent:
             # A pointer to a bundled version would dangle after the next upgrade.
@@ -123,19 +114,32 @@ class ModelStore:
             _write_durably(staging / _POINTER, f"{version}\n".encode())
             (staging / _POINTER).replace(pointer)
 
+    def remove(self, name: str, version: str | None = None) -> list[str]:
+        """Delete one version, or all of them, and nothing else. Gives the versions that went."""
+        home = self.root / name
+        own = [one for one in self.versions(name) if self.folder(name, one).parent == home]
+        doomed = own if version is None else [self.folder(name, version).name]
+        if not self.versions(name):
+            raise UnknownModelError(f"There is no model named {name!r}.")
+        if self.root == BUNDLED or not doomed or not set(doomed) <= set(own):
+            raise ModelInUseError("The bundled model is part of the package and cannot be removed.")
+        if doomed == own:
+            (home / _POINTER).unlink(missing_ok=True)
+        with suppress(UnknownModelError, UnreadableModelError):
+            if doomed != own and self.active_version(name) == version:
+                raise ModelInUseError(
+                    f"{version} is the active version of {name!r}. Promote another one first, "
+                    "or name no version to remove them all."
+                )
+        with _staging(home) as staging:
+            for one in doomed:
+                (home / one).rename(staging / one)
+        with suppress(OSError):  # it still holds something
+            home.rmdir()
+        return doomed
+
     def _homes(self, name: str) -> list[Path]:
         return [self.root / name, BUNDLED / name] if _NAME.fullmatch(name) else []
-
-    def _folders(self, name: str) -> dict[str, Path]:
-        found = (path for home in reversed(self._homes(name)) for path in home.glob("*"))
-        return {path.name: path for path in found if _VERSION.fullmatch(path.name)}
-
-    def _folder(self, name: str, version: str | None) -> Path:
-        if version is None:
-            version = self.active_version(name)
-        if folder := self._folders(name).get(version):
-            return folder
-        raise UnknownModelError(f"Model {name!r} has no version {version!r}.")
 
 
 @contextmanager

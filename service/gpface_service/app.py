@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI
@@ -11,6 +10,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
+from gpface import __version__
 from gpface.limits import NOTICE
 from gpface_service.engine import Engine
 from gpface_service.logs import RequestLog
@@ -37,7 +37,7 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
 
     app = FastAPI(
         title="gpface",
-        version=version("gpface"),
+        version=__version__,
         summary=NOTICE,
         description="Pictures are never stored or logged.",
         lifespan=lifespan,

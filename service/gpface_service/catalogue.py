@@ -3,12 +3,12 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from gpface_store import ModelStore
-from gpface_store.errors import UnknownModelError
-
 from gpface.errors import GpfaceError
 from gpface.results import ModelSummary
+from gpface.stored import open_model
 from gpface_service.registry import Registry
+from gpface_store import ModelStore
+from gpface_store.errors import UnknownModelError
 
 _UNKNOWN = "unknown"
 
@@ -41,10 +41,11 @@ class Catalogue:
                 name
             )
             manifest = self._store.manifest(name, summary.version)
-            if manifest.classifier is None:
+            if manifest["classifier"] is None:
                 return []
-            summary.classifier, summary.classes = manifest.classifier.kind, manifest.classes
-            summary.features = manifest.recipe.name
+            summary.classifier = manifest["classifier"]["kind"]
+            summary.classes = tuple(manifest["classes"])
+            summary.features = manifest["recipe"]["name"]
         return [summary]
 
     def _file_states(self, name: str) -> frozenset[object]:
@@ -54,7 +55,7 @@ class Catalogue:
 
     def _fails_to_open(self, name: str, _file_states: frozenset[object]) -> bool:
         try:
-            self._store.load(name)
+            open_model(self._store.load(name))
         except UnknownModelError:
             raise
         except GpfaceError:

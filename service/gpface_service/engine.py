@@ -3,11 +3,8 @@
 from functools import partial
 from threading import Event
 
-from gpface_store import ModelStore
-
 from gpface.decoding import Allowance, EncodedPicture
 from gpface.errors import GpfaceError, TooManyFacesError
-from gpface.model import Model
 from gpface.pipeline import Pipeline
 from gpface.stopwatch import Stopwatch
 from gpface_service import metrics
@@ -15,9 +12,10 @@ from gpface_service.capacity import ByteBudget, Places
 from gpface_service.catalogue import Catalogue
 from gpface_service.errors import RequestError, malformed, too_large
 from gpface_service.lanes import Lanes
-from gpface_service.questions import A, Question
+from gpface_service.questions import A, Models, Question
 from gpface_service.registry import Registry
 from gpface_service.settings import ServiceSettings
+from gpface_store import ModelStore
 
 
 class Engine:
@@ -31,20 +29,20 @@ class Engine:
         self.streams = Places(settings.max_streams)
         self.buffers = ByteBudget(settings.max_buffered_bytes)
 
-    async def admit(self, question: Question[A]) -> Model:
+    async def admit(self, question: Question[A]) -> Models:
         """Every refusal that needs no picture, so that it can come before the upload."""
         if (question.max_faces or 0) > self.settings.max_faces:
             raise TooManyFacesError(f"max_faces is over the limit of {self.settings.max_faces}.")
         self.queue.check_room()
-        question.check(model := await self.registry.get(question.model))
-        return model
+        names = question.model_names()
+        return [(await self.registry.get(name)).expecting(question.kind) for name in names]
 
-    async def answer(self, question: Question[A], model: Model, data: bytes) -> A:
+    async def answer(self, question: Question[A], models: Models, data: bytes) -> A:
         with self.queue.place():
-            return await self.lanes.run(partial(self._answer, question, model, data))
+            return await self.lanes.run(partial(self._answer, question, models, data))
 
     async def answer_each(
-        self, question: Question[A], model: Model, pictures: list[bytes]
+        self, question: Question[A], models: Models, pictures: list[bytes]
     ) -> list[A | GpfaceError]:
         """One job at a time, so that single requests get their turn between a batch's pictures."""
         results: list[A | GpfaceError] = []
@@ -52,7 +50,7 @@ class Engine:
             for data in pictures:
                 try:
                     results.append(
-                        await self.lanes.run(partial(self._answer, question, model, data))
+                        await self.lanes.run(partial(self._answer, question, models, data))
                     )
                 except GpfaceError as error:
                     # A copy, since the traceback holds on to the pixels.
@@ -62,7 +60,7 @@ class Engine:
     def _answer(
         self,
         question: Question[A],
-        model: Model,
+        models: Models,
         data: bytes,
         allowance: Allowance,
         abandoned: Event,
@@ -72,6 +70,6 @@ class Engine:
         if len(data) > self.settings.max_bytes:
             raise too_large(self.settings.max_bytes)
         picture = EncodedPicture(data, self.settings.max_pixels, allowance, abandoned)
-        result = question.ask(self.pipeline, model, picture, stopwatch := Stopwatch())
+        result = question.ask(self.pipeline, models, picture, stopwatch := Stopwatch())
         metrics.record(result, stopwatch)
         return result

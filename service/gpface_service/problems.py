@@ -4,13 +4,11 @@ import logging
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from gpface_store.errors import UnreadableModelError
 from starlette.exceptions import HTTPException
 
 from gpface.errors import GpfaceError
 from gpface.results import Problem
-from gpface_service.errors import RequestError
+from gpface_store.errors import UnreadableModelError
 
 logger = logging.getLogger(__name__)
 
@@ -44,9 +42,6 @@ _HEADERS_BY_STATUS = {
 
 def problem_of(error: Exception) -> Problem:
     status, code, detail = 500, "internal_error", "The service failed; its log has the cause."
-    if isinstance(error, RequestValidationError):
-        faults = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
-        error = RequestError("invalid_parameter", "; ".join(faults))
     if isinstance(error, GpfaceError):
         status, code, detail = _STATUS_BY_CODE[error.code], error.code, str(error)
     elif isinstance(error, HTTPException):
@@ -67,5 +62,5 @@ async def _respond(request: Request, error: Exception) -> Response:
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    for kind in (GpfaceError, HTTPException, RequestValidationError, Exception):
+    for kind in (GpfaceError, HTTPException, Exception):
         app.add_exception_handler(kind, _respond)

@@ -1,67 +1,71 @@
 """Each route's query parameters, and what they ask of the pipeline."""
 
-from typing import Annotated, Protocol, TypeVar
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Protocol, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from gpface import limits
 from gpface.decoding import EncodedPicture
-from gpface.model import Model
+from gpface.model import FeatureModel, GalleryModel, Model
+from gpface.options import ClassifyOptions, SearchOptions
 from gpface.pipeline import Pipeline
 from gpface.results import Classification, Identification
 from gpface.stopwatch import Stopwatch
 
 A = TypeVar("A", bound=Classification | Identification, covariant=True)
 _ModelName = Annotated[str, Field(max_length=100, description="See /models.")]
-_MaxFaces = Annotated[int | None, Field(ge=1, description="Keep only the largest faces.")]
+# In the order of a question's `model_names`.
+Models = Sequence[FeatureModel]
 
 
 class Question(Protocol[A]):
-    model: str
-    max_faces: int | None
+    kind: ClassVar[type[FeatureModel]]
 
-    def check(self, model: Model) -> None:
-        """Raises if the model is of another kind."""
+    @property
+    def max_faces(self) -> int | None: ...
+
+    def model_names(self) -> list[str]: ...
 
     def ask(
-        self, pipeline: Pipeline, model: Model, picture: EncodedPicture, stopwatch: Stopwatch
+        self, pipeline: Pipeline, models: Models, picture: EncodedPicture, stopwatch: Stopwatch
     ) -> A: ...
 
 
-class ClassifyOptions(BaseModel):
+class ClassifyQuery(ClassifyOptions):
+    kind: ClassVar[type[FeatureModel]] = Model
     model: _ModelName = limits.DEFAULT_MODEL
-    max_faces: _MaxFaces = None
-    min_probability: float = Field(
-        default=limits.MIN_PROBABILITY, ge=0, le=1, description="Below this, a face is uncertain."
+    also: list[_ModelName] = Field(
+        default=[],
+        max_length=limits.MAX_FURTHER_MODELS,
+        description="Further models to ask about the same faces. It may repeat.",
     )
 
-    def check(self, model: Model) -> None:
-        model.two_class()
+    def model_names(self) -> list[str]:
+        return [self.model, *self.also]
 
     def ask(
-        self, pipeline: Pipeline, model: Model, picture: EncodedPicture, stopwatch: Stopwatch
+        self, pipeline: Pipeline, models: Models, picture: EncodedPicture, stopwatch: Stopwatch
     ) -> Classification:
+        options = {name: getattr(self, name) for name in ClassifyOptions.model_fields}
         return pipeline.classify(
-            model,
-            picture,
-            max_faces=self.max_faces,
-            min_probability=self.min_probability,
-            stopwatch=stopwatch,
+            models[0], picture, also=models[1:], stopwatch=stopwatch, **options
         )
 
 
-class StreamOptions(ClassifyOptions):
+class StreamQuery(ClassifyQuery):
     paced: bool = Field(default=False, description="Send a result only after a text `next`.")
 
 
-class IdentifyOptions(BaseModel):
+class IdentifyQuery(SearchOptions):
+    kind: ClassVar[type[FeatureModel]] = GalleryModel
     model: _ModelName = limits.DEFAULT_GALLERY
-    max_faces: _MaxFaces = None
 
-    def check(self, model: Model) -> None:
-        model.gallery()
+    def model_names(self) -> list[str]:
+        return [self.model]
 
     def ask(
-        self, pipeline: Pipeline, model: Model, picture: EncodedPicture, stopwatch: Stopwatch
+        self, pipeline: Pipeline, models: Models, picture: EncodedPicture, stopwatch: Stopwatch
     ) -> Identification:
-        return pipeline.identify(model, picture, max_faces=self.max_faces, stopwatch=stopwatch)
+        options = {name: getattr(self, name) for name in SearchOptions.model_fields}
+        return pipeline.identify(models[0], picture, stopwatch=stopwatch, **options)

@@ -4,12 +4,12 @@ import asyncio
 import logging
 import threading
 
+from gpface.limits import DEFAULT_MODEL
+from gpface.model import FeatureModel
+from gpface.stored import open_model
+from gpface_service import metrics
 from gpface_store import ModelStore
 from gpface_store.errors import UnknownModelError
-
-from gpface.limits import DEFAULT_MODEL
-from gpface.model import Model
-from gpface_service import metrics
 
 logger = logging.getLogger(__name__)
 
@@ -19,12 +19,12 @@ _POLL_SECONDS = 0.5
 class Registry:
     def __init__(self, store: ModelStore) -> None:
         self._store = store
-        self._open: dict[str, Model] = {}
+        self._open: dict[str, FeatureModel] = {}
         self._last_complaint: dict[str, str] = {}
         self._loading = threading.Lock()
         self._load(DEFAULT_MODEL)
 
-    async def get(self, name: str) -> Model:
+    async def get(self, name: str) -> FeatureModel:
         return self._open.get(name) or await asyncio.to_thread(self._load, name)
 
     async def follow_store(self) -> None:
@@ -50,12 +50,12 @@ class Registry:
                     self._last_complaint[name] = str(error)
                     logger.error("Still serving %s %s: %s", name, model.version, error)
 
-    def _load(self, name: str) -> Model:
+    def _load(self, name: str) -> FeatureModel:
         """Load, then swap. Requests under way keep the model that they began with."""
         with self._loading:
             old, version = self._open.get(name), self._store.active_version(name)
             if old is None or old.version != version:
-                self._open[name] = self._store.load(name, version)
+                self._open[name] = open_model(self._store.load(name, version))
                 if old:
                     metrics.MODEL.labels(name, old.version).set(0)
                 metrics.MODEL.labels(name, version).set(1)

@@ -5,24 +5,24 @@ from collections.abc import Coroutine
 from typing import Any, Literal, TypeVar
 
 from fastapi import APIRouter, Request, Response, Security, WebSocket
-from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.requests import HTTPConnection
 
-from gpface.errors import GpfaceError
+from gpface.errors import GpfaceError, InvalidParameterError
+from gpface.options import SearchOptions
 from gpface.results import BatchResults, Classification, Failure, Identification, ModelList
 from gpface_service import access, metrics, openapi
 from gpface_service.engine import Engine
 from gpface_service.errors import client_gone
 from gpface_service.problems import problem_of
-from gpface_service.questions import A, ClassifyOptions, IdentifyOptions, Question, StreamOptions
+from gpface_service.questions import A, ClassifyQuery, IdentifyQuery, Question, StreamQuery
 from gpface_service.stream import Stream
 from gpface_service.uploads import Upload
 
 T = TypeVar("T")
-Options = TypeVar("Options", bound=BaseModel)
+Options = TypeVar("Options", bound=SearchOptions)
 SUBPROTOCOL = "gpface"
 
 
@@ -41,10 +41,13 @@ def _engine(connection: HTTPConnection) -> Engine:
 
 def _options(kind: type[Options], connection: HTTPConnection) -> Options:
     """By hand, because FastAPI's reading of a query model is a sixth of a request's overhead."""
-    try:
-        return kind.model_validate(dict(connection.query_params))
-    except ValidationError as error:
-        raise RequestValidationError(error.errors()) from None
+    query, given = connection.query_params, dict[str, str | list[str]]()
+    for name in query:
+        values = query.getlist(name)
+        if name != "also" and name in kind.model_fields and len(values) > 1:
+            raise InvalidParameterError(f"{name}: Give it only once")
+        given[name] = values if name == "also" else values[0]
+    return kind.checked(given)
 
 
 class _ApiKey(HTTPBearer):
@@ -60,26 +63,26 @@ _GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_A
     "/classify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
-    openapi_extra=openapi.one_picture(ClassifyOptions),
+    openapi_extra=openapi.one_picture(ClassifyQuery),
 )
 async def classify(request: Request) -> Classification:
     """Find each face, and estimate how it appears. The picture is not kept."""
-    return await _answer_upload(request, _options(ClassifyOptions, request))
+    return await _answer_upload(request, _options(ClassifyQuery, request))
 
 
 @router.post(
     "/classify/batch",
     dependencies=_GUARDED,
     responses=openapi.problems(400, 401, 404, 408, 413, 422, 500, 503),
-    openapi_extra=openapi.many_pictures(ClassifyOptions),
+    openapi_extra=openapi.many_pictures(ClassifyQuery),
 )
 async def classify_batch(request: Request) -> BatchResults:
     """A result or an error for each picture, in order."""
-    engine, options = _engine(request), _options(ClassifyOptions, request)
-    model = await engine.admit(options)
+    engine, options = _engine(request), _options(ClassifyQuery, request)
+    models = await engine.admit(options)
     with engine.buffers.account() as take_bytes:
         pictures = await Upload(request, engine.settings, take_bytes).batch()
-        results = await _while_connected(request, engine.answer_each(options, model, pictures))
+        results = await _while_connected(request, engine.answer_each(options, models, pictures))
     return BatchResults(
         results=[
             Failure(error=problem_of(result)) if isinstance(result, GpfaceError) else result
@@ -92,14 +95,14 @@ async def classify_batch(request: Request) -> BatchResults:
     "/identify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
-    openapi_extra=openapi.one_picture(IdentifyOptions),
+    openapi_extra=openapi.one_picture(IdentifyQuery),
 )
 async def identify(request: Request) -> Identification:
     """Match faces to people whom the operator has enrolled. 404 until someone is.
 
     Enrolment needs each person's consent. This is not fit for access control.
     """
-    return await _answer_upload(request, _options(IdentifyOptions, request))
+    return await _answer_upload(request, _options(IdentifyQuery, request))
 
 
 @router.websocket("/classify/stream")
@@ -107,7 +110,7 @@ async def classify_stream(socket: WebSocket) -> None:
     engine = _engine(socket)
     access.check_origin(socket, engine.settings)
     access.check_key(socket, engine.settings)
-    options = _options(StreamOptions, socket)
+    options = _options(StreamQuery, socket)
     await engine.admit(options)
     with engine.streams.place():
         await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
@@ -139,10 +142,10 @@ def prometheus_metrics() -> Response:
 
 async def _answer_upload(request: Request, question: Question[A]) -> A:
     engine = _engine(request)
-    model = await engine.admit(question)
+    models = await engine.admit(question)
     with engine.buffers.account() as take_bytes:
         picture = await Upload(request, engine.settings, take_bytes).picture()
-        return await _while_connected(request, engine.answer(question, model, picture))
+        return await _while_connected(request, engine.answer(question, models, picture))
 
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:

@@ -6,9 +6,9 @@ import tempfile
 from contextlib import ExitStack
 
 import uvicorn
-from gpface_store import ModelStore
 
 from gpface.detectors.loading import load_detector
+from gpface.stored import load_model
 from gpface_service.connections import HttpConnection, StreamConnection
 from gpface_service.logs import log_config
 from gpface_service.settings import ServiceSettings
@@ -29,7 +29,7 @@ def serve() -> None:
     with ExitStack() as stack:
         if settings.workers > 1:
             # Fail once, here, and have every worker use the same detector.
-            ModelStore(settings.store).load()
+            load_model(store=settings.store)
             os.environ["GPFACE_DETECTOR"] = load_detector(settings).name
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gpface-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder

@@ -13,12 +13,12 @@ from gpface.results import FrameFailure, FrameResult, Problem
 from gpface_service.engine import Engine
 from gpface_service.errors import malformed
 from gpface_service.problems import problem_of
-from gpface_service.questions import StreamOptions
+from gpface_service.questions import StreamQuery
 from gpface_service.tracking import Tracker
 
 
 class Stream:
-    def __init__(self, socket: WebSocket, engine: Engine, options: StreamOptions) -> None:
+    def __init__(self, socket: WebSocket, engine: Engine, options: StreamQuery) -> None:
         self._socket, self._engine, self._options = socket, engine, options
         self._tracker = Tracker()
         self._newest: asyncio.Queue[tuple[int, bytes | Problem]] = asyncio.Queue(maxsize=1)
@@ -68,12 +68,12 @@ class Stream:
         if isinstance(frame, Problem):
             return FrameFailure(frame=number, error=frame)
         try:
-            model = await self._engine.admit(self._options)
-            result = await self._engine.answer(self._options, model, frame)
+            models = await self._engine.admit(self._options)
+            result = await self._engine.answer(self._options, models, frame)
         except GpfaceError as error:
             return FrameFailure(frame=number, error=problem_of(error))
         threshold = self._options.min_probability
-        faces = self._tracker.update(result.faces, model.classes, threshold, time.monotonic())
+        faces = self._tracker.update(result.faces, threshold, time.monotonic())
         return FrameResult.model_validate(dict(result, frame=number, faces=faces))
 
 

@@ -9,8 +9,8 @@ from gpface.results import Box, FaceResult, TrackedFace, Verdict
 # Neighbouring frames are not independent evidence, so probabilities are averaged, never multiplied:
 # a smoothed result is never surer than the surest frame in it.
 _NEWEST_WEIGHT = 0.25
-# A label holds until the other one's smoothed probability passes this.
-_SWITCH_AT = 0.6
+# A label holds until another one's smoothed probability leads it by this.
+_SWITCHING_LEAD = 0.2
 # A track ends when its face has been missing for this many frames, or this long.
 _PATIENCE_FRAMES, _PATIENCE_SECONDS = 10, 3.0
 _MAX_MOVE = 0.8
@@ -20,11 +20,25 @@ _MAX_MOVE = 0.8
 class _Track:
     id: int
     box: Box
-    positive: float
-    is_positive: bool
+    probabilities: dict[str, float]
+    label: str
     frames: int = 0
     missed: int = 0
     seen_at: float = 0
+
+    def see(self, face: FaceResult, now: float) -> None:
+        if face.probabilities.keys() != self.probabilities.keys():  # another model was promoted
+            self.probabilities, self.label, self.frames = face.probabilities, face.label, 0
+        self.box, self.missed, self.seen_at = face.box, 0, now
+        self.frames += 1
+        weight = max(_NEWEST_WEIGHT, 1 / self.frames)
+        self.probabilities = {
+            label: old + weight * (face.probabilities[label] - old)
+            for label, old in self.probabilities.items()
+        }
+        leader = max(self.probabilities, key=self.probabilities.__getitem__)
+        if self.probabilities[leader] - self.probabilities[self.label] > _SWITCHING_LEAD:
+            self.label = leader
 
 
 class Tracker:
@@ -33,7 +47,7 @@ class Tracker:
         self._ids = count(1)
 
     def update(
-        self, faces: list[FaceResult], classes: tuple[str, ...], min_probability: float, now: float
+        self, faces: list[FaceResult], min_probability: float, now: float
     ) -> list[TrackedFace]:
         self._tracks = [
             track
@@ -45,22 +59,12 @@ class Tracker:
         matches = self._match(faces)
         tracked = []
         for index, face in enumerate(faces):
-            positive = face.probability if face.score > 0 else 1 - face.probability
             if index not in matches:
-                matches[index] = _Track(next(self._ids), face.box, positive, face.score > 0)
+                matches[index] = _Track(next(self._ids), face.box, face.probabilities, face.label)
                 self._tracks.append(matches[index])
             track = matches[index]
-            track.box, track.missed, track.seen_at = face.box, 0, now
-            track.frames += 1
-            track.positive += max(_NEWEST_WEIGHT, 1 / track.frames) * (positive - track.positive)
-            if max(track.positive, 1 - track.positive) > _SWITCH_AT:
-                track.is_positive = track.positive > 0.5
-            probability = track.positive if track.is_positive else 1 - track.positive
-            smoothed = Verdict(
-                label=classes[track.is_positive],
-                probability=probability,
-                uncertain=probability < min_probability,
-            )
+            track.see(face, now)
+            smoothed = Verdict.of(track.label, track.probabilities[track.label], min_probability)
             tracked.append(TrackedFace(**dict(face), track_id=track.id, smoothed=smoothed))
         return tracked
 

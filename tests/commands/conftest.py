@@ -1,6 +1,6 @@
 import pytest
-from gpface_store import ModelStore
 
+from gpface_store import ModelStore
 from tests.pictures import write_set
 
 

@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from subprocess import DEVNULL
 
 import pytest
-from gpface_training import EPClassifier
-from gpface_training.machine import computing_on
 from numpy.testing import assert_allclose
 
+from gpface.stored import load_model
+from gpface_training import EPClassifier
+from gpface_training.machine import computing_on
 from tests.gp.problems import blobs
 from tests.pictures import write_set
 from tests.running import background, free_port, gpface, wait_until
@@ -57,7 +58,7 @@ def test_training_gives_the_local_model_even_if_a_worker_dies(cluster, store, tm
     )
     gpface("cache", "clear")
     gpface("train", photos, "--name", "near")
-    far, near = (store.load(name).classifier for name in ("far", "near"))
+    far, near = (load_model(name).classifier.process for name in ("far", "near"))
     assert_allclose(far.support, near.support)
     assert_allclose(far.alpha, near.alpha, rtol=1e-6)
 

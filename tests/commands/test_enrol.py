@@ -1,14 +1,15 @@
 """`gpface enrol`, and POST /identify on what it stores."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from gpface_service.app import create_app
-from gpface_training.sparse.served import STRANGERS_ACCEPTED, fit_gallery
 
 from gpface.errors import GpfaceError
+from gpface_service.app import create_app
+from gpface_training.sparse.served import STRANGERS_ACCEPTED, fit_gallery
 from tests.commands.sets import person, write_people
 from tests.pictures import BLANK, variation
 from tests.running import gpface
@@ -87,10 +88,10 @@ def test_a_gallerys_threshold_and_record_hold_on_new_points():
 
     enrolled = np.repeat(np.arange(20), 6)
     x = shots(enrolled)
-    gallery, record = fit_gallery(lambda _: x, enrolled)
-    scores = gallery.scores(shots(enrolled))
-    recognised = (scores.argmax(1) == enrolled) & (scores.max(1) >= gallery.threshold)
+    gallery, record = fit_gallery(lambda _: x, enrolled, tuple(map(str, range(20))))
+    recognised = gallery.match(shots(enrolled))[0] == enrolled.astype(str)
     assert recognised.mean() == pytest.approx(record["held_out_recognised"], abs=0.15)
-    assert (scores.argmax(1) == enrolled).mean() > 0.95
-    accepted = gallery.scores(shots(np.arange(20, 1020))).max(1) >= gallery.threshold
+    nearest, _ = replace(gallery, threshold=-np.inf).match(shots(enrolled))
+    assert (nearest == enrolled.astype(str)).mean() > 0.95
+    accepted = gallery.match(shots(np.arange(20, 1020)))[0] != "unknown"
     assert 0 < accepted.mean() < 4 * STRANGERS_ACCEPTED

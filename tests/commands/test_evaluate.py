@@ -3,12 +3,13 @@ import re
 
 import numpy as np
 import pytest
-from gpface_training.evaluation import measures
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
+from gpface.classifiers import Prediction
+from gpface_training.evaluation import measures
 from tests.pictures import BLANK
 from tests.running import gpface
 
@@ -62,7 +63,8 @@ def test_photos_without_any_face_still_give_a_report(tmp_path):
 def test_measures_match_scikit_learn(seed, count):
     rng = np.random.default_rng(seed)
     probability, right = rng.uniform(0.5, 1, count), np.r_[True, False, rng.random(count - 2) < 0.8]
-    assert measures.log_loss(probability, right) == pytest.approx(
+    prediction = Prediction.of_two(("no", "yes"), probability, None, probability)
+    assert measures.log_loss(prediction, np.where(right, "yes", "no")) == pytest.approx(
         metrics.log_loss(right, probability)
     )
     bins = measures.reliability(probability, right)

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gpface_training.compare import experiment
-from gpface_training.data.folds import folds_of
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from gpface.errors import GpfaceError
+from gpface.stored import opened
+from gpface_training.compare import experiment
+from gpface_training.data.folds import folds_of
 from tests.browser import chromium_page
 from tests.commands.sets import write_landmarks, write_people
 from tests.pictures import write_set
@@ -55,15 +56,19 @@ def test_an_appearance_model_is_stored_and_reused_but_never_takes_a_classifiers_
     assert "17 landmarks" in gpface("appearance", photos, "--name", "looks").stdout
     assert Image.open("gpface-modes.png").height > 100
     gpface("train", photos, "--name", "few", "--classifier", "sparse", "--appearance", "looks")
-    assert np.array_equal(*(store.load(n).recipe.appearance.texture.mean for n in ("looks", "few")))
-    with pytest.raises(GpfaceError, match="belongs to a two-class model"):
+    assert np.array_equal(
+        *(opened(store.load(n)).recipe.appearance.texture.mean for n in ("looks", "few"))
+    )
+    with pytest.raises(GpfaceError, match="belongs to a classifier"):
         gpface("appearance", photos, "--name", "default")
 
 
 def test_the_appearance_options_set_the_patch_and_the_modes(store, photos):
     gpface("appearance", photos, "--name", "fine")
     gpface("appearance", photos, "--name", "coarse", "--pixels", 500, "--variance", 0.5)
-    fine, coarse = (store.load(name).recipe.appearance.texture for name in ("fine", "coarse"))
+    fine, coarse = (
+        opened(store.load(name)).recipe.appearance.texture for name in ("fine", "coarse")
+    )
     assert (len(fine.mean), len(coarse.mean)) == pytest.approx((5000, 500), rel=0.1)
     assert len(coarse.eigenvalues) < len(fine.eigenvalues)
 

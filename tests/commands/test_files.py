@@ -5,10 +5,10 @@ import os
 import shutil
 
 import pytest
-from gpface_training.data.photos import read_photos
 
 from gpface.errors import GpfaceError
 from gpface.files import picture_files
+from gpface_training.data.photos import read_photos
 from tests.commands.sets import write_landmarks
 from tests.pictures import BLANK
 from tests.running import gpface

@@ -4,10 +4,11 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from gpface_training.data.photos import GENDERS, read_photos
-from gpface_training.evaluation.groups import error_by_column
 from hypothesis import given
 from hypothesis import strategies as st
+
+from gpface_training.data.photos import GENDERS, read_photos
+from gpface_training.evaluation.groups import error_by_column
 
 
 def sizes(folder, header, rows):

@@ -1,10 +1,11 @@
 import unicodedata
 
 import pytest
-from gpface_training.data.photos import read_photos, two_classes
-from gpface_training.errors import DataError
 from hypothesis import given
 from hypothesis import strategies as st
+
+from gpface_training.data.photos import read_photos, two_classes
+from gpface_training.errors import DataError
 
 WANTED = [("in/a.jpg", "female"), ("in/李 é.jpg", "male")]
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gpface.stored import load_model
 from gpface.text import folded, printable
 from tests.pictures import MAN, WOMAN, write_set
 from tests.running import COMMAND, gpface
@@ -55,7 +56,7 @@ def test_no_command_prints_what_steers_a_terminal(store, tmp_path):
 def test_a_label_folder_that_is_not_utf_8_is_trained_and_reported_on(store, tmp_path):
     photos = write_set(tmp_path / "photos", 2, **{LATIN_1: MAN, "Frauen": WOMAN})
     gpface("train", photos, "--name", "mine")
-    assert store.load("mine").classes == ("Frauen", r"M\xe4nner")
+    assert load_model("mine").classes == ("Frauen", r"M\xe4nner")
     assert "4 of 4" in gpface("evaluate", photos, "--model", "mine", "--report", "r.html").stdout
     assert r"M\xe4nner" in Path("r.html").read_text("utf-8")
 
@@ -74,5 +75,5 @@ def test_commands_work_in_an_ascii_locale(store, tmp_path, locale):
     rows = [f"{label}/{n}.jpg,{label}" for label in ("Ärzte", "先生") for n in (0, 1)]
     (tmp_path / "größe.csv").write_text("\n".join(["file,label", *rows]), "utf-8")
     assert b"Faces used: 4" in run("train", "größe.csv", "--name", "größe")
-    assert store.load("größe").classes == ("Ärzte", "先生")
+    assert load_model("größe").classes == ("Ärzte", "先生")
     assert b"rzte" in run("models", "list")

@@ -5,10 +5,11 @@ import subprocess
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from gpface_service.app import create_app
-from gpface_training.data import extraction
 
 from gpface.errors import GpfaceError
+from gpface.stored import load_model
+from gpface_service.app import create_app
+from gpface_training.data import extraction
 from tests.pictures import (
     BLANK,
     MAN,
@@ -59,7 +60,10 @@ def test_a_sparse_model_is_served_with_a_null_variance(store, photos):
 def test_extending_adds_to_the_support_set_and_moves_the_answer(store, tmp_path, model):
     photos = write_set(tmp_path / "photos", 15, male=WOMAN)
     gpface("train", photos, "--name", "mine", "--extend", "default")
-    assert len(store.load("mine").classifier.support) == len(model.classifier.support) + 15
+    assert (
+        len(load_model("mine").classifier.process.support)
+        == len(model.classifier.process.support) + 15
+    )
     assert served("mine", WOMAN)["score"] < 0.8 * served("default", WOMAN)["score"]
 
 
@@ -76,7 +80,9 @@ def test_features_are_cached_by_content_until_the_cache_is_cleared(store, photos
     gpface("cache", "clear")
     gpface("train", moved, "--name", "third")
     assert len(computed) == 25
-    assert np.array_equal(*(store.load(name).classifier.support for name in ("second", "third")))
+    assert np.array_equal(
+        *(load_model(name).classifier.process.support for name in ("second", "third"))
+    )
 
 
 def test_a_failed_run_stores_nothing(store, photos):
@@ -130,7 +136,7 @@ def test_other_classes_take_over_a_name_only_when_asked(store, tmp_path, model):
     assert f"gpface models promote default {version}" in run.stderr
 
     gpface("train", glasses, "--name", "default", "--promote")
-    asked = store.load()
+    asked = load_model()
     assert asked.classes == ("glasses", "none")
     gpface("train", write_set(tmp_path / "genders", 3), "--name", "default")
     assert store.load().version == asked.version
@@ -157,7 +163,9 @@ def test_a_damaged_cache_entry_is_computed_again(store, tmp_path, damage):
     sound = entry.read_bytes()
     entry.write_bytes(damage(sound, other.read_bytes()))
     gpface("train", photos, "--name", "second")
-    assert np.array_equal(*(store.load(name).classifier.support for name in ("first", "second")))
+    assert np.array_equal(
+        *(load_model(name).classifier.process.support for name in ("first", "second"))
+    )
     assert entry.read_bytes() == sound
 
 

@@ -7,21 +7,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import httpx
 import pytest
 
-from gpface.detectors.loading import FILE_NAME, REPOSITORY
-from tests.pictures import ROOT, WOMAN
+from tests.pictures import ROOT, WOMAN, WOMAN_PATH
 from tests.running import serving
 
 pytestmark = pytest.mark.installs
 
 
-def assert_serves(server, detector):
+def assert_serves(server):
     answer = httpx.post(f"{server.url}/classify", content=WOMAN).json()
-    assert (answer["detector"], answer["faces"][0]["label"]) == (detector, "female")
+    assert (answer["detector"], answer["faces"][0]["label"]) == ("builtin", "female")
     assert httpx.get(f"{server.url}/page/main.js").is_success
 
 
@@ -31,11 +31,20 @@ def test_an_installed_copy_serves(tmp_path, source):
     if source == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True)
         (requirement,) = tmp_path.glob("*.whl")
+        assert all(name.startswith("gpface") for name in zipfile.ZipFile(requirement).namelist())
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", requirement], check=True)
     gpface = tmp_path / "venv/bin/gpface"
-    with serving([gpface], cwd=tmp_path) as server:
-        assert_serves(server, "cascade")
+    with serving([gpface], cwd=tmp_path, detector="auto") as server:
+        assert_serves(server)
+    for own in ("service", "training", "model_store"):
+        (tmp_path / own).mkdir()
+        (tmp_path / own / "__init__.py").write_text("raise SystemExit('a folder of the user')")
+    one_line = f"import gpface; print(gpface.classify({str(WOMAN_PATH)!r}).faces[0].label)"
+    assert (
+        subprocess.check_output([tmp_path / "venv/bin/python", "-c", one_line], cwd=tmp_path)
+        == b"female\n"
+    )
     training = subprocess.run(
         [gpface, "train", ".", "--name", "a"], cwd=tmp_path, capture_output=True, text=True
     )
@@ -44,7 +53,7 @@ def test_an_installed_copy_serves(tmp_path, source):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="changing user and mounts needs root")
-def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system(yunet_path):
+def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system():
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         (root := Path(folder)).chmod(0o755)
         text = (ROOT / "Dockerfile").read_text().replace("\\\n", " ")
@@ -55,25 +64,24 @@ def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system(yunet_pat
         (root / "src").mkdir()
         for name in re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
             subprocess.run(["cp", "-r", ROOT / name, root / "src"], check=True)
-        # The hub's cache stands in for the hub, which a test must not depend on.
-        cached = root / "hub" / f"models--{REPOSITORY.replace('/', '--')}"
-        (cached / "snapshots" / "0").mkdir(parents=True)
-        (cached / "refs").mkdir()
-        (cached / "refs" / "main").write_text("0")
-        shutil.copy(yunet_path, cached / "snapshots" / "0" / FILE_NAME)
-        building = os.environ | {"PATH": "/usr/bin:/bin", "HF_HUB_CACHE": str(root / "hub")}
+        building = os.environ | {"PATH": "/usr/bin:/bin"}
         for command in (command for kind, command in steps if kind == "RUN"):
             subprocess.run(command, shell=True, cwd=root / "src", env=building, check=True)
         shutil.rmtree(root / "src")
-        shutil.rmtree(root / "hub")
 
         user, group = last["USER"].split(":")
         read_only = 'mount -o remount,bind,ro / && mount -t tmpfs tmpfs /tmp && exec "$@"'
         command = ["unshare", "--mount", "sh", "-c", read_only, "sh"]
         command += ["setpriv", f"--reuid={user}", f"--regid={group}", "--clear-groups"]
-        command += ["env", "HOME=/", *last["ENV"].split(), "GPFACE_HOST=127.0.0.1"]
+        command += [
+            "env",
+            "HOME=/",
+            "GPFACE_DETECTOR=auto",
+            *last["ENV"].split(),
+            "GPFACE_HOST=127.0.0.1",
+        ]
         with serving([*command, *json.loads(last["ENTRYPOINT"])], cwd="/", workers=2) as server:
-            assert_serves(server, "yunet")
+            assert_serves(server)
             assert Path(f"/proc/{server.process.pid}").stat().st_uid == int(user) != 0
             check = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
             subprocess.run(check, env=building | {"GPFACE_PORT": str(server.port)}, check=True)

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from gpface_training import EPClassifier
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import softmax
 from sklearn.metrics import recall_score
 
+from gpface_training import EPClassifier
 from tests.gp.problems import blobs
 
 NAMES = np.array(["adult", "child", "elder", "infant"])

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from gpface_training import EPClassifier
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from gpface_training import EPClassifier
 from tests.gp.problems import blobs
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from gpface_training import EPClassifier
-from gpface_training.gp.extend import extend
 from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss
 
+from gpface_training import EPClassifier
+from gpface_training.gp.extend import extend
 from tests.gp.problems import blobs
 
 FIXED = {"optimizer": None, "v1": 0.1, "v2": 0.1, "inverse_scale": 0.5}

@@ -2,6 +2,12 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.stats import multivariate_normal, norm
+
+from gpface.kernel import Kernel
 from gpface_training import EPClassifier
 from gpface_training.gp.evidence import Evidence
 from gpface_training.gp.exact import ExactPosterior
@@ -10,12 +16,6 @@ from gpface_training.gp.neighbours import held_out_log_probability, neighbourhoo
 from gpface_training.gp.rows import Rows
 from gpface_training.gp.signed_cholesky import SignedCholesky
 from gpface_training.gp.sites import Likelihood, Sites
-from hypothesis import given
-from hypothesis import strategies as st
-from numpy.testing import assert_allclose
-from scipy.stats import multivariate_normal, norm
-
-from gpface.kernel import Kernel
 from tests.gp.problems import blobs, plain_covariance, plain_kernel
 
 UNEVEN = [0.3, 0.05, 1.0]

@@ -2,11 +2,6 @@
 
 import numpy as np
 import pytest
-from gpface_store.store import bundled_recipe
-from gpface_training import EPClassifier
-from gpface_training.data.extraction import extract
-from gpface_training.data.folds import people_of
-from gpface_training.data.photos import read_photos
 from numpy.testing import assert_allclose
 from sklearn import datasets
 from sklearn.linear_model import LogisticRegression
@@ -15,6 +10,11 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from gpface_store.store import bundled_recipe
+from gpface_training import EPClassifier
+from gpface_training.data.extraction import extract
+from gpface_training.data.folds import people_of
+from gpface_training.data.photos import read_photos
 from tests.gp.problems import blobs
 
 

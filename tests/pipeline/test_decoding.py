@@ -70,8 +70,8 @@ def stored_with_orientation(image, orientation, format):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_gives_the_same_answer(cascade, model, form):
-    assert_same_answer(cascade.classify(model, FORMS[form]), cascade.classify(model, WOMAN))
+def test_every_form_gives_the_same_answer(builtin, model, form):
+    assert_same_answer(builtin.classify(model, FORMS[form]), builtin.classify(model, WOMAN))
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -83,20 +83,20 @@ def test_exif_orientation_is_honoured(orientation, format):
 
 
 @pytest.mark.parametrize("orientation", [1, 3, 6])
-def test_a_large_jpeg_decoded_small_answers_as_the_png_does(cascade, model, orientation):
+def test_a_large_jpeg_decoded_small_answers_as_the_png_does(builtin, model, orientation):
     upright = scene((2003, 1501), (WOMAN, 1100, 300, 800))
     jpeg = stored_with_orientation(upright, orientation, "JPEG")
     assert_same_answer(
-        cascade.classify(model, jpeg), cascade.classify(model, encoded(upright, "BMP"))
+        builtin.classify(model, jpeg), builtin.classify(model, encoded(upright, "BMP"))
     )
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG"])
-def test_a_huge_picture_is_kept_halved_and_answers_at_full_size(cascade, model, format):
+def test_a_huge_picture_is_kept_halved_and_answers_at_full_size(builtin, model, format):
     small = scene((1301, 1301), (WOMAN, 700, 500, 320))
     huge = encoded(small.resize((5204, 5204), Image.Resampling.NEAREST), format, compress_level=1)
     assert EncodedPicture(huge).decode().level(0).shape == (2602, 2602, 3)
-    (face,), (wanted,) = (cascade.classify(model, data).faces for data in (huge, encoded(small)))
+    (face,), (wanted,) = (builtin.classify(model, data).faces for data in (huge, encoded(small)))
     assert face.label == wanted.label
     assert dict(face.box) == pytest.approx({name: 4 * at for name, at in wanted.box}, abs=25)
 
@@ -109,9 +109,9 @@ def test_strips_join_up(halvings):
 
 
 @pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF"])
-def test_what_is_transparent_is_not_seen(cascade, model, format):
+def test_what_is_transparent_is_not_seen(builtin, model, format):
     (hidden := FACE.convert("RGBA")).putalpha(0)
-    assert cascade.classify(model, encoded(hidden, format, exact=True)).faces == []
+    assert builtin.classify(model, encoded(hidden, format, exact=True)).faces == []
 
 
 @pytest.mark.parametrize(

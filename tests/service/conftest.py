@@ -2,6 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 from fastapi.testclient import TestClient
+
 from gpface_service.app import create_app
 from gpface_service.settings import ServiceSettings
 

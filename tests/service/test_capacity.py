@@ -3,13 +3,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from gpface_service.capacity import ByteBudget
-from gpface_service.errors import RequestError
-from gpface_service.lanes import Lanes
 from PIL import Image
 
 from gpface.decoding import FULL
 from gpface.decoding import encoded as encoded_module
+from gpface_service.capacity import ByteBudget
+from gpface_service.errors import RequestError
+from gpface_service.lanes import Lanes
 from tests.pictures import WOMAN, encoded
 from tests.running import wait_until
 from tests.uploads import FACE

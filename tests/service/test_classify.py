@@ -23,12 +23,15 @@ def test_the_answer_follows_the_contract(client, model):
     (face,) = answer.pop("faces")
     assert answer == {
         "model": {"name": "default", "version": model.version},
-        "detector": "cascade",
+        "detector": "builtin",
         "image": {"width": 320, "height": 400},
     }
+    assert face.pop("also") == {}
+    probabilities = {"male": 1 - face["probability"], "female": face["probability"]}
+    assert face.pop("probabilities") == pytest.approx(probabilities)
     assert face.keys() == {"box", "eyes", "label", "probability", "uncertain", "score", "variance"}
     assert (face["label"], face["uncertain"]) == ("female", False)
-    epsilon = model.classifier.epsilon
+    epsilon = model.classifier.process.epsilon
     wanted = epsilon + (1 - 2 * epsilon) * norm.cdf(face["score"] / face["variance"] ** 0.5)
     assert face["probability"] == pytest.approx(wanted)
 
@@ -48,8 +51,8 @@ def test_the_answer_follows_the_contract(client, model):
         {"content": f'{{"image": "{BASE64}"}}', "headers": {"content-type": "text/plain"}},
     ],
 )
-def test_every_way_of_sending_gives_the_python_answer(client, cascade, model, request_):
-    wanted = cascade.classify(model, WOMAN).model_dump(mode="json")
+def test_every_way_of_sending_gives_the_python_answer(client, builtin, model, request_):
+    wanted = builtin.classify(model, WOMAN).model_dump(mode="json")
     assert client.post("/classify", **request_).json() == wanted
 
 
@@ -155,7 +158,7 @@ def test_identify_is_inactive_until_people_are_enrolled(client):
 
 def test_probes_models_and_description(client, model):
     assert client.get("/healthz").json() == {"status": "ok"}
-    assert client.get("/readyz").json() == {"status": "ok", "detector": "cascade"}
+    assert client.get("/readyz").json() == {"status": "ok", "detector": "builtin"}
     (listed,) = client.get("/models").json()["models"]
     assert (listed["name"], listed["version"]) == ("default", model.version)
     description = client.get("/openapi.json").json()

@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
-from gpface_store import ModelStore
 
+from gpface.stored import save_model
+from gpface_store import ModelStore
 from tests.pictures import WOMAN
 from tests.running import wait_until
 
@@ -13,7 +14,7 @@ from tests.running import wait_until
 def version(tmp_path, model):
     """The folder of the active version of a model named `kiosk`."""
     store = ModelStore(tmp_path)
-    version = store.save("kiosk", model.classes, model.recipe, model.classifier, {})
+    version = save_model(store, "kiosk", model.recipe, model.classifier, {})
     store.promote("kiosk", version)
     return tmp_path / "kiosk" / version
 
@@ -34,7 +35,7 @@ def test_a_deleted_model_stops_answering(start, tmp_path, version):
     assert damage(client) == {"default": False}
 
 
-@pytest.mark.parametrize("file", ["encoder.onnx", "manifest.json", "../active"])
+@pytest.mark.parametrize("file", ["recipe.encoder.onnx", "manifest.json", "../active"])
 def test_a_damaged_model_is_marked_until_it_is_mended(start, tmp_path, version, file):
     client, sound = start(store=tmp_path), (version / file).read_bytes()
     assert damage(client) == {"default": False, "kiosk": False}

@@ -11,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import psutil
 import pytest
-from gpface_store import ModelStore
 from prometheus_client.parser import text_string_to_metric_families
 
+from gpface.stored import save_model
+from gpface_store import ModelStore
 from tests.pictures import MAN, WOMAN, WOMAN_PATH, couple, encoded
 from tests.running import COMMAND, decoders_of, gpface, has_ended, serving, wait_until
 from tests.uploads import FACE
@@ -84,10 +85,9 @@ def test_slow_and_vanishing_clients_hold_nothing_up(server):
 
 def test_promotion_reaches_every_worker_and_a_damaged_version_does_not(server, store, model):
     new, broken = (
-        store.save("default", model.classes, model.recipe, model.classifier, {"n": n})
-        for n in (1, 2)
+        save_model(store, "default", model.recipe, model.classifier, {"n": n}) for n in (1, 2)
     )
-    (store.root / "default" / broken / "alpha.npy").write_bytes(b"")
+    (store.root / "default" / broken / "classifier.process.alpha.npy").write_bytes(b"")
 
     def wait_for_both_workers(message):
         seen = server.log.read_text().count(message)
@@ -187,7 +187,7 @@ def test_classifying_leaves_nothing_in_the_home_folder(tmp_path):
     """onnxruntime's telemetry, unless it is turned off, keeps a device id there."""
     subprocess.run(
         [*COMMAND, "classify", WOMAN_PATH],
-        env={"HOME": str(tmp_path), "GPFACE_DETECTOR": "cascade"},
+        env={"HOME": str(tmp_path), "GPFACE_DETECTOR": "builtin"},
         check=True,
     )
     assert list(tmp_path.iterdir()) == []

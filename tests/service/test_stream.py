@@ -1,8 +1,8 @@
-from gpface_service.tracking import Tracker
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gpface.results import Box, Eyes, FaceResult
+from gpface_service.tracking import Tracker
 from tests.pictures import BLANK, MAN, WOMAN, encoded, scene
 
 CLASSES = ("male", "female")
@@ -17,12 +17,14 @@ def seen(female, x=0):
         uncertain=False,
         score=female - 0.5,
         variance=1,
+        probabilities={"male": 1 - female, "female": female},
+        also={},
     )
 
 
 def smoothed(probabilities):
     tracker = Tracker()
-    return [tracker.update([seen(p)], CLASSES, 0.9, now=0)[0].smoothed for p in probabilities]
+    return [tracker.update([seen(p)], 0.9, now=0)[0].smoothed for p in probabilities]
 
 
 def test_faces_keep_their_ids_while_they_move_and_a_bad_frame_ends_nothing(client):
@@ -76,7 +78,7 @@ def test_smoothing_is_never_surer_than_the_frames(probabilities):
 def test_a_face_that_jumps_or_returns_late_is_someone_new():
     tracker = Tracker()
     visits = [(0, 0), (20, 0.1), (400, 0.2), (400, 60)]
-    ids = [tracker.update([seen(0.9, x)], CLASSES, 0.9, now)[0].track_id for x, now in visits]
+    ids = [tracker.update([seen(0.9, x)], 0.9, now)[0].track_id for x, now in visits]
     assert ids == [1, 1, 2, 3]
 
 

@@ -1,5 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.interpolate import LinearNDInterpolator
+from sklearn.decomposition import PCA
+
+from gpface.picture import Picture
 from gpface_training.appearance.draw import render
 from gpface_training.appearance.fit import (
     fit_appearance,
@@ -9,13 +16,6 @@ from gpface_training.appearance.fit import (
 )
 from gpface_training.appearance.landmark_files import read_landmarks
 from gpface_training.errors import DataError
-from hypothesis import given
-from hypothesis import strategies as st
-from numpy.testing import assert_allclose
-from scipy.interpolate import LinearNDInterpolator
-from sklearn.decomposition import PCA
-
-from gpface.picture import Picture
 
 RNG = np.random.default_rng(0)
 BASE = np.r_[40 * np.exp(2j * np.pi * np.arange(9) / 9), -12 - 9j, 13 - 8j, 15j]

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from gpface_training import SparsePathClassifier
-from gpface_training.sparse.served import fit_two_class
 from sklearn.datasets import load_wine, make_circles
 from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from gpface_training import SparsePathClassifier
+from gpface_training.sparse.served import fit_two_class
 
 WINE = load_wine(return_X_y=True)
 
@@ -62,9 +63,8 @@ def test_served_probabilities_are_calibrated():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(6500, 5))
     t = np.sign(2 * x[:, 0] + rng.logistic(size=6500))
-    classifier, _ = fit_two_class(lambda _: x[:1500], t[:1500], np.arange(1500))
-    score, variance, positive = classifier.predict(x[1500:])
-    assert variance is None
-    assert np.maximum(positive, 1 - positive).mean() == pytest.approx(
-        np.mean(score * t[1500:] > 0), abs=0.03
-    )
+    classifier, _ = fit_two_class(lambda _: x[:1500], t[:1500], np.arange(1500), ("a", "b"))
+    prediction = classifier.predict(x[1500:])
+    right = prediction.labels == np.where(t[1500:] > 0, "b", "a")
+    assert prediction.variance is None
+    assert prediction.label_probability.mean() == pytest.approx(right.mean(), abs=0.03)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from gpface_training import sparse_path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
+
+from gpface_training import sparse_path
 
 
 def problem(seed, count, features, kind="normal", separable=False):

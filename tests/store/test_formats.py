@@ -1,49 +1,110 @@
 """Models of every released format keep opening, and keep their answers.
 
-The models in `formats/` are made up: random numbers, and networks without weights. Never
-regenerate them; a new format gets a new folder.
+`formats/1/default` is the first release's bundled model. The others are made up: random numbers,
+and networks without weights. Never regenerate them; a new format gets a new folder. The answers
+below are those of the release that wrote each format.
 """
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
-from gpface_store import ModelStore
-from gpface_store.manifest import FORMAT
+from sklearn.datasets import load_sample_images
 
-from gpface.alignment import TEMPLATE, Similarity
-from gpface.finder import Face
-from gpface.picture import Picture
+from gpface.alignment import Similarity
+from gpface.detectors import Proposal
+from gpface.images import picture_of
+from gpface.pipeline import Pipeline
+from gpface.stored import opened, save_model
+from gpface_store import ModelStore
+from gpface_store.version import FORMAT
+from gpface_training import framing
+from tests.pictures import WOMAN
 
 FORMATS = Path(__file__).parent / "formats"
-_ROWS, _COLUMNS = np.mgrid[:120, :120]
-WAVES = 128 + 100 * np.sin(_ROWS / 17) * np.cos(_COLUMNS / 23)
-PICTURE = Picture(np.dstack([WAVES, 2 * _ROWS, _COLUMNS]).astype(np.uint8))
+# OpenCV 4 rounds the positions that it samples to a 32nd of a pixel.
+TOLERANCE = 0.04 if cv2.__version__.startswith("4.") else 0.002
+MADE_UP_PLACE = [85, 99, 151, 207, 126.8, 175.7, 196.3, 178.4]
+ANSWERS = {
+    "default": (
+        "female",
+        [0.99969, 1.13664, 0.11043],
+        [81, 88, 158, 215, 122, 172.1, 198.2, 171.6],
+    ),
+    "process": ("no", [0.84294, -0.51248, 0.18855], MADE_UP_PLACE),
+    "sparse": ("yes", [0.93369, 1.3224], MADE_UP_PLACE),
+    "gallery": ("c", [2.05433], MADE_UP_PLACE),
+}
+MADE_UP = ["process", "sparse", "gallery"]
 
 
-def answer(store, name):
-    model = store.load(name)
-    (points,), _ = model.recipe.locator.locate(PICTURE, [Similarity(60 + 60j, 70 + 5j)])
-    features = model.recipe.features(PICTURE, [Face(points + TEMPLATE**2)])
-    if name == "gallery":
-        return [*model.gallery().scores(features)[0], model.gallery().threshold]
-    if name == "appearance":
-        return features[0, :3].tolist()
-    return [value[0] for value in model.two_class().predict(features) if value is not None]
+class OneProposal:
+    """The detector is a setting and no part of a model, so it is held still here."""
+
+    name = "fixed"
+
+    def propose(self, pixels):
+        height, width = pixels.shape[:2]
+        return [Proposal(Similarity(complex(width / 2, 0.54 * height), 0.6 * width + 3j), 30)]
+
+
+@pytest.fixture
+def still(monkeypatch):
+    """With the framing of new models moved, which no stored model may notice."""
+    for points in (framing.TEMPLATE.points, framing.OUTLINE):
+        points += 0.125
+    monkeypatch.setattr(pipeline := Pipeline(), "detector", OneProposal())
+    yield pipeline
+    for points in (framing.TEMPLATE.points, framing.OUTLINE):
+        points -= 0.125
+
+
+def answer(pipeline, stored):
+    (face,) = (pipeline.identify if stored.name == "gallery" else pipeline.classify)(
+        stored, WOMAN
+    ).faces
+    numbers = [getattr(face, name, None) for name in ("probability", "score", "variance")]
+    place = [*dict(face.box).values(), *face.eyes.left, *face.eyes.right]
+    return face.label, [number for number in numbers if number is not None], place
 
 
 @pytest.mark.parametrize(
-    ("name", "wanted"),
-    [
-        ("process", [-0.225, 0.215, 0.333]),
-        ("sparse", [-0.898, 0.142]),
-        ("gallery", [-2.286, 1.119, 0.757, 0.25]),
-        ("appearance", [-0.721, 0.671, -0.319]),
-    ],
+    ("format", "name"), [("1", "default"), *((f, n) for f in "12" for n in MADE_UP)]
 )
-def test_format_1(name, wanted):
-    assert answer(ModelStore(FORMATS / "1"), name) == pytest.approx(wanted, abs=0.02)
+def test_a_stored_model_keeps_its_answer_from_file_to_result(still, format, name):
+    label, numbers, place = answer(still, ModelStore(FORMATS / format).load(name))
+    assert (label, numbers) == (ANSWERS[name][0], pytest.approx(ANSWERS[name][1], abs=TOLERANCE))
+    assert place[:4] == pytest.approx(ANSWERS[name][2][:4], abs=1)
+    assert place[4:] == pytest.approx(ANSWERS[name][2][4:], abs=0.11)
 
 
-def test_the_current_format_has_samples():
-    assert (FORMATS / str(FORMAT)).is_dir()
+@pytest.mark.parametrize("format", "12")
+def test_an_appearance_model_keeps_its_parameters(still, format):
+    recipe = opened(ModelStore(FORMATS / format).load("appearance")).recipe
+    picture = picture_of(WOMAN, 10**6)
+    features = recipe.features(picture, still.finder(recipe).find(picture))
+    assert features[0, :3] == pytest.approx([-0.23536, -0.56219, 0.40983], abs=TOLERANCE)
+
+
+def test_the_first_bundled_model_answers_the_same_behind_any_detector(pipeline):
+    _, numbers, _ = answer(pipeline, ModelStore(FORMATS / "1").load("default"))
+    assert numbers == pytest.approx(ANSWERS["default"][1], abs=0.02)
+
+
+@pytest.mark.parametrize("name", [*MADE_UP, "appearance"])
+def test_saving_writes_the_current_format(tmp_path, name):
+    """This fails when a part gains, loses or renames a field, which needs a new format."""
+    sample = ModelStore(FORMATS / str(FORMAT)).load(name)
+    model, store = opened(sample), ModelStore(tmp_path)
+    head = getattr(model, "classifier", getattr(model, "gallery", None))
+    version = save_model(store, name, model.recipe, head, sample.manifest["training"])
+    assert store.manifest(name, version) | {"created": 0} == sample.manifest | {"created": 0}
+
+
+def test_the_first_bundled_model_no_longer_takes_scenery_for_faces(pipeline):
+    first = ModelStore(FORMATS / "1").load("default")
+    for image in load_sample_images().images:
+        assert [pipeline.classify(first, np.rot90(image, turns)).faces for turns in range(4)] == [
+            []
+        ] * 4

@@ -6,11 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from gpface_store import ModelStore
-from gpface_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
-from gpface_store.store import BUNDLED
 
+from gpface.stored import load_model, save_model
+from gpface_store import ModelStore
+from gpface_store.errors import (
+    ModelInUseError,
+    ModelNameError,
+    UnknownModelError,
+    UnreadableModelError,
+)
+from gpface_store.store import BUNDLED
 from tests.pictures import WOMAN
+from tests.running import gpface
 
 
 @pytest.fixture
@@ -18,17 +25,17 @@ def store(tmp_path):
     return ModelStore(tmp_path)
 
 
-def save(store, model, name="mine", classes=None, **training):
-    return store.save(name, classes or model.classes, model.recipe, model.classifier, training)
+def save(store, model, name="mine", **training):
+    return save_model(store, name, model.recipe, model.classifier, training)
 
 
-def test_a_saved_model_answers_the_same(store, model, cascade):
+def test_a_saved_model_answers_the_same(store, model, builtin):
     version = save(store, model, note="kept")
     with pytest.raises(UnknownModelError):
         store.load("mine")
     store.promote("mine", version)
-    assert cascade.classify(store.load("mine"), WOMAN).faces == cascade.classify(model, WOMAN).faces
-    assert store.manifest("mine").training == {"note": "kept"}
+    assert builtin.classify(store.load("mine"), WOMAN).faces == builtin.classify(model, WOMAN).faces
+    assert store.manifest("mine")["training"] == {"note": "kept"}
     assert store.names() == ["default", "mine"]
 
 
@@ -44,7 +51,9 @@ def test_default_can_be_replaced_and_rolled_back(store, model):
     assert store.load().version == model.version
 
 
-@pytest.mark.parametrize("file", ["manifest.json", "alpha.npy", "encoder.onnx"])
+@pytest.mark.parametrize(
+    "file", ["manifest.json", "classifier.process.alpha.npy", "recipe.encoder.onnx"]
+)
 @pytest.mark.parametrize(
     "damage",
     [
@@ -112,7 +121,10 @@ def test_runs_at_once_all_land_whole(store, model):
     with ThreadPoolExecutor(4) as pool:
         versions = set(pool.map(run, range(8)))
     assert set(store.versions("mine")) == versions
-    assert np.array_equal(store.load("mine").classifier.alpha, model.classifier.alpha)
+    assert np.array_equal(
+        load_model("mine", store=store.root).classifier.process.alpha,
+        model.classifier.process.alpha,
+    )
 
 
 @pytest.mark.parametrize("version", ["", " ", ".", "..", "active", "0" * 12])
@@ -121,3 +133,41 @@ def test_only_a_stored_version_can_be_promoted(store, model, version):
     with pytest.raises(UnknownModelError, match="has no version"):
         store.promote("mine", version)
     assert store.active_version("mine") == first
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{}, {"classifier": None, "recipe": {"kind": "encoder"}}, {"recipe": {"kind": "future"}}],
+)
+def test_files_that_are_no_model_are_refused(store, fields):
+    with pytest.raises(UnreadableModelError, match=r"holds no model|'future'.*Upgrade"):
+        gpface("models", "promote", "mine", store.save("mine", fields, {}), "--store", store.root)
+    assert not (store.root / "mine" / "active").exists()
+
+
+def test_removing_takes_a_version_or_a_model_and_nothing_else(store, model):
+    old, active, other = (save(store, model, run=run) for run in range(3))
+    store.promote("mine", active)
+    (notes := store.root / "mine" / "notes.txt").write_text("the user's own")
+    with pytest.raises(ModelInUseError, match="Promote another"):
+        store.remove("mine", active)
+    assert old in gpface("models", "remove", "mine", old, "--store", store.root).stdout
+    assert (store.versions("mine"), store.active_version("mine")) == (
+        sorted([active, other]),
+        active,
+    )
+    gpface("models", "remove", "mine", "--store", store.root)
+    assert (store.names(), list(notes.parent.iterdir())) == (["default"], [notes])
+    for arguments in (["mine"], ["../mine"], ["default", ""]):
+        with pytest.raises(UnknownModelError):
+            store.remove(*arguments)
+
+
+def test_removing_a_default_of_ones_own_brings_the_bundled_one_back(store, model):
+    store.promote("default", save(store, model, "default"))
+    with pytest.raises(ModelInUseError, match="bundled"):
+        store.remove("default", model.version)
+    store.remove("default")
+    assert store.load().version == model.version
+    with pytest.raises(ModelInUseError, match="bundled"):
+        store.remove("default")

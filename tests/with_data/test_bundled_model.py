@@ -1,21 +1,21 @@
 """Floors for the bundled model on real photos. docs/model-card.md has the figures themselves."""
 
-from xml.etree import ElementTree
+from functools import partial
 
 import numpy as np
 import pytest
-from gpface_training.appearance.landmark_files import read_landmarks
-from gpface_training.data.photos import read_photos
-from gpface_training.evaluation.evaluate import evaluate
 
+from benchmarks import detection
 from benchmarks.degradation import STEPS, Trial
 from gpface.client import Client
+from gpface_training.data.photos import read_photos
+from gpface_training.evaluation.evaluate import evaluate
 from tests.running import serving
 
 
 @pytest.mark.parametrize(
     ("detector", "name", "floor"),
-    [("yunet", "london", 0.98), ("yunet", "lfw", 0.94), ("cascade", "london", 0.97)],
+    [("builtin", "london", 0.98), ("builtin", "lfw", 0.94), ("yunet", "london", 0.98)],
 )
 def test_accuracy_through_http(data_set, yunet_path, detector, name, floor):
     def central_label(result):
@@ -47,8 +47,8 @@ def test_probabilities_are_honest(data_set, pipeline, model, name):
     assert result.accuracy_when_confident.rate > 0.98
 
 
-def test_spoilt_faces_lose_confidence_and_a_mirror_changes_only_a_toss_up(data_set, yunet, model):
-    trial = Trial(yunet, model, read_photos(data_set("lfw"))[::4])
+def test_spoilt_faces_lose_confidence_and_a_mirror_changes_only_a_toss_up(data_set, builtin, model):
+    trial = Trial(builtin, model, read_photos(data_set("lfw"))[::4])
     assert all(probability < 0.51 for probability in trial.changed_by_a_mirror())
     for fault, levels in STEPS.values():
         mild, severe = trial.measure(fault, levels[0]), trial.measure(fault, levels[-1])
@@ -56,39 +56,36 @@ def test_spoilt_faces_lose_confidence_and_a_mirror_changes_only_a_toss_up(data_s
         assert severe["Sure but wrong"] < 0.04
 
 
-def test_eyes_are_within_five_per_cent_of_their_distance(data_set, pipeline, model):
-    errors = []
-    for path in data_set("london").glob("images/*.pts"):
-        pupils = np.sort_complex(read_landmarks(path, 675, 675)[:2])
-        eyes = pipeline.classify(model, path.with_suffix(".jpg").read_bytes()).faces[0].eyes
-        errors.append(
-            abs(pupils - [complex(*eyes.left), complex(*eyes.right)]).mean()
-            / abs(pupils[1] - pupils[0])
-        )
-    assert len(errors) == 102 and np.mean(errors) < 0.05
+@pytest.fixture
+def classify(pipeline, model):
+    return partial(pipeline.classify, model)
 
 
-def test_faces_in_groups_are_found(data_set, yunet, model):
-    found = []
-    for image in (
-        i
-        for table in data_set("groups").glob("*.xml")
-        for i in ElementTree.parse(table).iter("image")
-    ):
-        faces = yunet.classify(model, (data_set("groups") / image.get("file")).read_bytes()).faces
-        eyes = np.array([np.add(face.eyes.left, face.eyes.right) / 2 for face in faces])
-        for box in image.iter("box"):
-            left, top, width, height = (
-                int(box.get(key)) for key in ("left", "top", "width", "height")
-            )
-            found.append(
-                ((eyes > (left, top)) & (eyes < (left + width, top + height))).all(1).any()
-            )
+def test_eyes_are_within_three_per_cent_of_their_distance(data_set, classify):
+    assert detection.eye_error(classify, data_set("london")) < 0.03
+
+
+def test_faces_in_groups_are_found(data_set, classify):
+    found = detection.found_in_groups(classify, data_set("groups"))
     assert len(found) == 43 and sum(found) >= 41
 
 
-def test_every_format_sample_is_read_and_one_photo_has_one_answer(data_set, yunet, model):
-    results = {p.name: yunet.classify(model, p.read_bytes()) for p in data_set("formats").iterdir()}
+@pytest.mark.parametrize(
+    ("name", "least", "most"), [("fairface448", 0.96, 1), ("masked", 0.75, 1), ("animals", 0, 0.1)]
+)
+def test_people_are_found_and_animals_are_not(data_set, classify, name, least, most):
+    assert least <= detection.share_found(classify, detection.files_of(data_set(name))) <= most
+
+
+@pytest.mark.parametrize("degrees", [45, 90, 180])
+def test_turned_photos_are_classified(data_set, classify, degrees):
+    assert detection.right_when_turned(classify, data_set("lfw"), degrees, every=4) > 0.9
+
+
+def test_every_format_sample_is_read_and_one_photo_has_one_answer(data_set, builtin, model):
+    results = {
+        p.name: builtin.classify(model, p.read_bytes()) for p in data_set("formats").iterdir()
+    }
     assert len(results) == 32
     for prefix in ("Portrait_", "hopper."):
         first, *others = (results[name] for name in sorted(results) if name.startswith(prefix))

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 from fastapi.testclient import TestClient
+
 from gpface_service.app import create_app
 from gpface_service.settings import ServiceSettings
 from gpface_store import ModelStore
-
 from tests.pictures import WOMAN
 from tests.running import gpface
 
@@ -41,10 +41,10 @@ def test_an_appearance_model_from_asf_files(data_set, tmp_path):
     assert "120 faces, 73 landmarks" in printed
 
 
-def test_the_build_command_at_a_tiny_size(data_set, yunet_path, cascade, tmp_path, monkeypatch):
+def test_the_build_command_at_a_tiny_size(data_set, yunet_path, builtin, tmp_path, monkeypatch):
     pytest.importorskip("torch")
     monkeypatch.setenv("GPFACE_DETECTOR_PATH", str(yunet_path))
-    data_set("portraits")
+    data_set("portraits"), data_set("scenes")
     gpface(
         "build",
         data_set("fairface32").parent,
@@ -55,6 +55,6 @@ def test_the_build_command_at_a_tiny_size(data_set, yunet_path, cascade, tmp_pat
         tmp_path / "store",
     )
     rebuilt = ModelStore(tmp_path / "store").load("rebuilt")
-    (face,) = cascade.classify(rebuilt, (tmp_path / "average-woman.jpg").read_bytes()).faces
+    (face,) = builtin.classify(rebuilt, (tmp_path / "average-woman.jpg").read_bytes()).faces
     assert face.eyes.left == pytest.approx((124, 169), abs=15)
     assert 0.5 <= face.probability < 1

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any, Literal
 
 import numpy as np
-from gpface_store import ModelStore
 
+from gpface import __version__
 from gpface.arrays import Array, Floats
-from gpface.gaussian_process import GaussianProcess
+from gpface.classifiers import Classifier
+from gpface.classifiers.process import ProcessClassifier
+from gpface.gallery import Gallery
 from gpface.limits import UNKNOWN_PERSON
-from gpface.model import Classifier, Model
+from gpface.model import Model
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
 from gpface_training.data.extraction import Extraction
@@ -22,27 +22,11 @@ from gpface_training.data.representation import Representation, represent
 from gpface_training.errors import DataError
 from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
 from gpface_training.gp.extend import extend
+from gpface_training.keeping import Trained
 from gpface_training.observer import Observer
 from gpface_training.sparse.served import fit_gallery, fit_two_class
 
 _LEAST_FOR_PROCESS, _LEAST_FOR_FOLDS, _LEAST_PEOPLE = 2, 3, 4
-
-
-@dataclass(frozen=True)
-class Trained:
-    classes: tuple[str, ...]
-    recipe: Recipe
-    classifier: Classifier
-    # Goes into the manifest, so it holds no file names.
-    training: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Kept:
-    version: str
-    active: bool
-    # The active version's classes, if they are what kept this one from replacing it.
-    other_classes: tuple[str, ...] | None
 
 
 def train_model(
@@ -61,7 +45,6 @@ def train_model(
 def extend_model(
     photos: Sequence[Photo], pipeline: Pipeline, base: Model, observer: Observer
 ) -> Trained:
-    base.two_class()
     faces = represent(relabelled(photos, base.classes), pipeline, base.recipe, observer)
     with observer.stage("Training"):
         return extend_process(faces, base)
@@ -75,41 +58,34 @@ def enrol_people(
         return enrol(faces)
 
 
-def keep(store: ModelStore, name: str, trained: Trained, promote: bool | None) -> Kept:
-    """With `promote` None, the version becomes active unless callers would get other labels."""
-    other_classes = store.other_classes(name, trained.classes) if promote is None else None
-    version = store.save(name, **vars(trained))
-    if active := promote is not False and other_classes is None:
-        store.promote(name, version)
-    return Kept(version, active, other_classes)
-
-
 def train_process(data: Representation, classes: tuple[str, ...]) -> Trained:
     check_enough(data.found, classes, _LEAST_FOR_PROCESS)
     classifier = EPClassifier().fit(data.features, signs_of(data.found, classes))
-    return _trained(data, classes, classifier.process_, record_of(classifier))
+    return _trained(data, ProcessClassifier(classes, classifier.process_), record_of(classifier))
 
 
 def extend_process(data: Representation, base: Model) -> Trained:
-    if not isinstance(base.classifier, GaussianProcess):
+    if not isinstance(base.classifier, ProcessClassifier):
         raise DataError(f"Model {base.name!r} is not a Gaussian process, so it cannot be extended.")
     if not 0 < (count := len(data.found.used)) <= MAX_EXACT:
         raise DataError(f"From 1 to {MAX_EXACT} faces can be added to a model, not {count}.")
-    process, result = extend(base.classifier, data.features, signs_of(data.found, base.classes))
+    process, result = extend(
+        base.classifier.process, data.features, signs_of(data.found, base.classes)
+    )
     record = {
         "method": f"EP, added to {base.name} {base.version}",
         "log_evidence": result.posterior.log_evidence,
         "leave_one_out_error": result.posterior.tilted.leave_one_out_error(),
         "converged": result.converged,
     }
-    return _trained(data, base.classes, process, record)
+    return _trained(data, ProcessClassifier(base.classes, process), record)
 
 
 def train_sparse(data: Representation, classes: tuple[str, ...]) -> Trained:
     people = people_of(data.found.used)
     check_enough(data.found, classes, 2 * _LEAST_FOR_FOLDS, people)
-    fitted = fit_two_class(data.learned_from, signs_of(data.found, classes), people)
-    return _trained(data, classes, *fitted)
+    fitted = fit_two_class(data.learned_from, signs_of(data.found, classes), people, classes)
+    return _trained(data, *fitted)
 
 
 def enrol(data: Representation) -> Trained:
@@ -125,7 +101,7 @@ def enrol(data: Representation) -> Trained:
         )
     check_enough(data.found, classes, _LEAST_FOR_FOLDS)
     people = np.array([classes.index(photo.label) for photo in data.found.used])
-    return _trained(data, classes, *fit_gallery(data.learned_from, people))
+    return _trained(data, *fit_gallery(data.learned_from, people, classes))
 
 
 def check_enough(
@@ -156,11 +132,11 @@ def record_of(classifier: EPClassifier) -> dict[str, Any]:
 
 
 def _trained(
-    data: Representation, classes: tuple[str, ...], classifier: Classifier, record: dict[str, Any]
+    data: Representation, classifier: Classifier | Gallery, record: dict[str, Any]
 ) -> Trained:
     about = {
         "faces": dict(Counter(photo.label for photo in data.found.used)),
         "skipped": len(data.found.skipped),
-        "gpface": version("gpface"),
+        "gpface": __version__,
     }
-    return Trained(classes, data.recipe, classifier, record | about)
+    return Trained(data.recipe, classifier, record | about)

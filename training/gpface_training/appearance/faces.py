@@ -8,29 +8,31 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from gpface.appearance.mesh import Mesh
-from gpface.appearance.model import AppearanceModel, detected_landmarks
+from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Array, Floats, Points
 from gpface.errors import GpfaceError
 from gpface.files import read_file
-from gpface.finder import Face
-from gpface.locator import Locator
+from gpface.locator import Face, Locator
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
-from gpface.recipes import Recipe
+from gpface.recipes import Recipe, outlined
 from gpface_training.appearance.fit import KEPT_VARIANCE, PATCH_PIXELS, fit_appearance, fit_mesh
 from gpface_training.appearance.landmark_files import landmark_file, read_landmarks
 from gpface_training.data.copies import digest_of
 from gpface_training.data.extraction import Extraction, Outcome, extract
 from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
+from gpface_training.framing import OUTLINE
 
 _LEAST_FACES = 3
 
 
 @dataclass(frozen=True)
 class _LandmarkRecipe(Recipe):
+    outline: Points
+
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
-        return np.array([detected_landmarks(face) for face in faces]).view(float)
+        return np.array([outlined(face, self.outline) for face in faces]).view(float)
 
 
 @dataclass(frozen=True)
@@ -75,13 +77,19 @@ class MarkedFaces:
 
 
 def mark_faces(
-    photos: Sequence[Photo], pipeline: Pipeline, locator: Locator, detected: bool | None
+    photos: Sequence[Photo],
+    pipeline: Pipeline,
+    locator: Locator,
+    detected: bool | None,
+    outline: Points = OUTLINE,
 ) -> MarkedFaces:
     """With `detected` None, landmark files are used if most of the photos have one."""
     if detected is None:
         detected = 2 * sum(landmark_file(photo.path) is not None for photo in photos) < len(photos)
     if detected:
-        found = extract(photos, pipeline, _LandmarkRecipe("landmarks", locator), cached=True)
+        found = extract(
+            photos, pipeline, _LandmarkRecipe("landmarks", locator, outline), cached=True
+        )
     else:
         found = _from_files(photos, pipeline)
     if not found.used:

@@ -36,7 +36,7 @@ def cross_validate(
     x: Floats, t: Floats, people: Array, folds: list[Fold], progress: Progress
 ) -> dict[str, Score]:
     # Footnote 3: each fold starts from the hyperparameters of the one before, so these run in turn.
-    process = EPClassifier(warm_start=True)
+    process = EPClassifier(warm_start=True, rescale=False)
     tasks, by_process = [], []
     for train, test in folds:
         by_process.append(_trial(partial(process.fit, x[train], t[train]), x[test], t[test]))

@@ -3,8 +3,8 @@
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
-from gpface import windows
 from gpface.arrays import Floats
+from gpface_training import framing
 from gpface_training.gp.classifier import EPClassifier
 
 
@@ -13,17 +13,17 @@ def crops_figure(normalised: Floats, crop_a: Floats, crop_b: Floats, t: Floats) 
     figure = Figure((10, 3), layout="constrained")
     *panels, last = figure.subplots(1, 4, subplot_kw={"xticks": [], "yticks": []})
     crops = {
-        "Normalised": (normalised, windows.NORMALISED),
-        "Crop A": (crop_a, windows.CROP_A),
-        "Crop B": (crop_b, windows.CROP_B),
+        "Normalised": (normalised, framing.NORMALISED),
+        "Crop A": (crop_a, framing.CROP_A),
+        "Crop B": (crop_b, framing.CROP_B),
     }
     for axes, (name, (faces, window)) in zip(panels, crops.items(), strict=True):
         axes.imshow(faces.mean(0).reshape(window.height, window.width), cmap="gray")
         axes.set_title(f"{name}, {window.height} x {window.width}")
 
-    shared = EPClassifier(warm_start=True).fit(crop_b, t)
+    shared = EPClassifier(warm_start=True, rescale=False).fit(crop_b, t)
     scales = shared.set_params(ard=True, tol=1e-3).fit(crop_b, t).kernel_.inverse_scales ** -0.5
-    shown = last.imshow(scales.reshape(windows.CROP_B.height, -1), cmap="magma_r", norm=LogNorm())
+    shown = last.imshow(scales.reshape(framing.CROP_B.height, -1), cmap="magma_r", norm=LogNorm())
     last.set_title("Length scales on crop B")
     figure.colorbar(shown, label="shorter matters more")
     return figure

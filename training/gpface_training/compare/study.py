@@ -4,17 +4,17 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gpface_store.store import bundled_recipe
 from matplotlib.figure import Figure
 
-from gpface import windows
 from gpface.pipeline import Pipeline
 from gpface.recipes import PixelRecipe
+from gpface_training import framing
 from gpface_training.compare import experiment
 from gpface_training.compare.figure import crops_figure
 from gpface_training.data.extraction import extract
 from gpface_training.data.folds import folds_of, people_of
 from gpface_training.data.photos import Photo, two_classes
+from gpface_training.data.recipes import bundled_recipe
 from gpface_training.observer import Observer
 from gpface_training.train import check_enough, signs_of
 
@@ -51,7 +51,7 @@ def compare_methods(photos: Sequence[Photo], pipeline: Pipeline, observer: Obser
             for name, one in sets.items()
         }
     with observer.stage("Learning a length scale for each pixel"):
-        whole = PixelRecipe("normalised", recipes["crop-b"].locator, windows.NORMALISED)
+        whole = PixelRecipe("normalised", recipes["crop-b"].locator, framing.NORMALISED)
         normalised = extract(found.used[:_FACES_IN_THE_MEAN], pipeline, whole).features
         figure = crops_figure(normalised, sets["crop-a"].features, found.features, t)
     summary = f"{len(t)} faces of {len(set(people))} people, in {len(folds)} folds."

@@ -9,7 +9,7 @@ from joblib import Parallel
 from gpface.arrays import Array, Floats
 from gpface.errors import GpfaceError
 from gpface.files import read_file
-from gpface.finder import Face
+from gpface.locator import Face
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe

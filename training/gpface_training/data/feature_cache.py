@@ -3,15 +3,16 @@
 import hashlib
 import shutil
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 import joblib
 import numpy as np
 
+from gpface import __version__
 from gpface.arrays import Floats
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
+from gpface.stored.parts import write_part
 
 _SEAL_BYTES, _VALUE = 32, "<f8"
 
@@ -30,8 +31,9 @@ class FeatureCache:
     """Only ever saves time: what is damaged, half written or out of reach is computed again."""
 
     def __init__(self, pipeline: Pipeline, recipe: Recipe) -> None:
-        settings = pipeline.settings
-        key = joblib.hash((version("gpface"), pipeline.detector.name, settings.min_face, recipe))
+        settings, files = pipeline.settings, dict[str, bytes]()
+        stored = write_part(recipe, "recipe", files), files
+        key = joblib.hash((__version__, pipeline.detector.name, settings.min_face, stored))
         self._folder = cache_folder(settings.cache) / key
 
     def get(self, digest: str) -> Floats | None:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gpface_store.store import ModelStore, bundled_recipe
-
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Array, Floats
 from gpface.locator import Locator
@@ -14,7 +12,9 @@ from gpface_training.appearance.faces import mark_faces
 from gpface_training.appearance.fit import fit_appearance
 from gpface_training.data.extraction import Extraction, extract
 from gpface_training.data.photos import Photo
+from gpface_training.data.recipes import bundled_recipe
 from gpface_training.errors import DataError
+from gpface_training.framing import OUTLINE
 from gpface_training.observer import Observer, Progress
 
 # The last components of a small set describe its own noise, and new photos score zero on them.
@@ -28,13 +28,6 @@ class Representation:
     features: Floats
     # Every photo's features, had the recipe seen only the given rows. It keeps folds honest.
     learned_from: Callable[[Array], Floats]
-
-
-def choose_recipe(store: ModelStore, features: str, appearance: str | None) -> Recipe | None:
-    """A stored `appearance` model wins. None stands for one of the training photos themselves."""
-    if appearance is not None:
-        return store.load(appearance).appearance()
-    return None if features == "appearance" else bundled_recipe(features)
 
 
 def represent(
@@ -80,5 +73,8 @@ def by_own_appearance(
         return features if len(rows) == len(features) else fit(rows).project(shapes, textures)
 
     return Representation(
-        marked.found, AppearanceRecipe("appearance", locator, model), features, learned_from
+        marked.found,
+        AppearanceRecipe("appearance", locator, model, OUTLINE),
+        features,
+        learned_from,
     )

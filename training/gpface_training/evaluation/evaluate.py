@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpface.gaussian_process import Prediction
+from gpface.classifiers import Prediction
 from gpface.limits import MIN_PROBABILITY
 from gpface.model import Model
 from gpface.pipeline import Pipeline
@@ -50,7 +50,7 @@ def evaluate(
     min_probability: float = MIN_PROBABILITY,
     progress: Progress = lambda: None,
 ) -> Evaluation:
-    classifier, photos = model.two_class(), relabelled(photos, model.classes)
+    photos = relabelled(photos, model.classes)
     found = extract(photos, pipeline, model.recipe, progress)
     missed = [photo for photo, reason in found.failed if reason == NO_FACE]
     counted = found.used + missed
@@ -58,9 +58,9 @@ def evaluate(
         photo, reason = found.skipped[0]
         raise DataError(f"No picture could be used. The first is {photo.path}: {reason}")
 
-    prediction = classifier.predict(found.features) if found.used else Prediction(*np.empty((3, 0)))
-    score, probability = prediction.score, prediction.label_probability
-    right = (score > 0) == np.array([photo.label == model.classes[1] for photo in found.used])
+    nothing = Prediction(model.classes, np.empty((0, len(model.classes))), np.empty(0), None)
+    prediction = model.classifier.predict(found.features) if found.used else nothing
+    probability, right = prediction.label_probability, prediction.labels == found.labels.astype(str)
     confident = probability >= min_probability
     wrong = np.pad(~right, (0, len(missed)), constant_values=True)
     bins = measures.reliability(probability, right)
@@ -76,7 +76,7 @@ def evaluate(
         missed=Rate.of(np.arange(len(counted)) >= len(right)),
         confident=Rate.of(np.pad(confident, (0, len(missed)))),
         accuracy_when_confident=Rate.of(right[confident]),
-        log_loss=measures.log_loss(probability, right) if bins else None,
+        log_loss=measures.log_loss(prediction, found.labels) if bins else None,
         calibration_error=measures.calibration_error(bins) if bins else None,
         reliability=bins,
         coverage=measures.coverage_curve(probability, right, len(counted)) if bins else [],

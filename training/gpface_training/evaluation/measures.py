@@ -6,8 +6,10 @@ import numpy as np
 from scipy.stats import binomtest
 
 from gpface.arrays import Array, Floats
+from gpface.classifiers import Prediction
 
-CALIBRATION_BINS = 10
+# Of equal width, from 0 to 1.
+CALIBRATION_BINS = 20
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,14 @@ class CoveragePoint:
     error: float
 
 
-def log_loss(probability: Floats, right: Array) -> float:
-    """`probability` is that of the label that was given, here and below."""
-    return float(-np.log(np.where(right, probability, 1 - probability).clip(1e-15)).mean())
+def log_loss(prediction: Prediction, labels: Array) -> float:
+    of_truth = prediction.probabilities[labels[:, None] == np.array(prediction.classes)]
+    return float(-np.log(of_truth.clip(1e-15)).mean())
 
 
 def reliability(probability: Floats, right: Array) -> list[ReliabilityBin]:
-    """Bins of equal width from 0.5 to 1, leaving out empty ones."""
-    bins = ((probability - 0.5) * 2 * CALIBRATION_BINS).astype(int).clip(0, CALIBRATION_BINS - 1)
+    """`probability` is that of the label that was given, here and below. Empty bins go."""
+    bins = (probability * CALIBRATION_BINS).astype(int).clip(0, CALIBRATION_BINS - 1)
     return [
         ReliabilityBin(float(probability[bins == index].mean()), Rate.of(right[bins == index]))
         for index in np.unique(bins)

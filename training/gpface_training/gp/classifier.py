@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpface.arrays import Array, Floats
-from gpface.gaussian_process import GaussianProcess, Prediction
+from gpface.gaussian_process import GaussianProcess, Latent
 from gpface.kernel import Kernel
 from gpface_training.gp import em_ep, multiclass
 from gpface_training.gp.categories import Categories, discrete_columns
@@ -136,7 +136,7 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise AttributeError("With more than two classes, use processes_.")
         return self.processes_[0]
 
-    def predict_latent(self, X: ArrayLike) -> Prediction:
+    def predict_latent(self, X: ArrayLike) -> Latent:
         """The score sum alpha_i y_i c(x_i, x), its variance, and p(`classes_[1]`).
 
         With more than two classes, each has a column for each class against the rest.
@@ -145,7 +145,7 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = validate_data(self, self._typed(X), reset=False, **self._validation())
         x = check_array(self._categories.numbered(table), dtype=np.float64, input_name="X")
         each = [process.predict(x) for process in self.processes_]
-        return each[0] if len(each) == 1 else Prediction(*np.array(each).transpose(1, 2, 0))
+        return each[0] if len(each) == 1 else Latent(*np.array(each).transpose(1, 2, 0))
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Ranks as the probability does: the score in standard deviations, for two classes.
@@ -153,7 +153,6 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         For more, the logarithm of each probability.
         """
         score, variance, positive = self.predict_latent(X)
-        assert variance is not None
         if score.ndim == 1:
             return score / np.sqrt(variance)
         return multiclass.log_probabilities(positive, self.sharpness_)

@@ -102,8 +102,19 @@ def degrade(pixels: Pixels, rng: Random, severity: float) -> Pixels:
         sigma = 0.5 + 5.5 * severity**2
         return cv2.GaussianBlur(pixels, (0, 0), sigma, sigmaY=sigma * rng.uniform(0.4, 1))
     if fault == 2:
-        noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(pixels.shape, np.float32)
-        gain = 2 ** (-5 * severity)
-        return cv2.addWeighted(pixels, gain, noise, rng.uniform(0, 4), 0, dtype=cv2.CV_8U)
+        return darken(pixels, rng, 2 ** (-5 * severity), rng.uniform(0, 4))
     _, packed = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(60 - 55 * severity)])
     return np.asarray(cv2.imdecode(packed, cv2.IMREAD_UNCHANGED))
+
+
+def sharpen(pixels: Pixels, rng: Random) -> Pixels:
+    """Half the time, so that softness does not give an enlarged crop away."""
+    if rng.random() < 0.5:
+        return pixels
+    amount = rng.uniform(0.5, 2.5)
+    return cv2.addWeighted(pixels, 1 + amount, cv2.blur(pixels, (3, 3)), -amount, 0)
+
+
+def darken(pixels: Pixels, rng: Random, gain: float, noise: float) -> Pixels:
+    grain = np.random.default_rng(rng.getrandbits(32)).standard_normal(pixels.shape, np.float32)
+    return cv2.addWeighted(pixels, gain, grain, noise, 0, dtype=cv2.CV_8U)

@@ -1,28 +1,36 @@
-"""Builds the bundled model from the training sets: networks first, then the Gaussian process."""
+"""Builds what ships from the training sets: the detector, the networks, the Gaussian process."""
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
-from gpface_store.store import ModelStore, check_name
 
-from gpface import windows
-from gpface.detectors import Detector
-from gpface.detectors.loading import read_yunet
-from gpface.detectors.yunet import YuNet
+from gpface.classifiers.process import ProcessClassifier
+from gpface.detectors import builtin
+from gpface.detectors.yunet_file import load_yunet
 from gpface.finder import FaceFinder
-from gpface.locator import Locator
 from gpface.network import Network
 from gpface.recipes import EncoderRecipe
 from gpface.settings import Settings
+from gpface.stored import save_model
+from gpface_store.store import ModelStore, check_name
+from gpface_training import framing
 from gpface_training.data.photos import GENDERS
 from gpface_training.gp.classifier import EPClassifier
 from gpface_training.networks.corpus import Corpus
+from gpface_training.networks.detector import train_detector
 from gpface_training.networks.examples import write_average_faces
-from gpface_training.networks.export import ServedEncoder, encoder_graph, locator_graph
+from gpface_training.networks.export import (
+    ServedEncoder,
+    detector_graph,
+    encoder_graph,
+    locator_graph,
+)
+from gpface_training.networks.false_alarms import mine_false_alarms
 from gpface_training.networks.held_out import held_out_features
-from gpface_training.networks.locator import train_locator
+from gpface_training.networks.locator import LocatorNetwork, train_locator
 from gpface_training.networks.projection import fit_projection
+from gpface_training.networks.studio import Studio
 from gpface_training.networks.towers import (
     Tower,
     View,
@@ -34,44 +42,57 @@ from gpface_training.networks.towers import (
 )
 from gpface_training.train import record_of
 
+# Of the first stage, and of the second.
 Steps = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Plan:
-    locator_steps: int
+    detector_steps: int
+    locator_steps: Steps
     face_steps: Steps
     context_steps: Steps
-    faces_a_split: int | None = None
+    rows_a_split: int | None = None
 
 
-FULL = Plan(locator_steps=20_000, face_steps=(20_000, 7000), context_steps=(12_000, 7000))
-TINY = Plan(locator_steps=150, face_steps=(3, 2), context_steps=(3, 2), faces_a_split=60)
+FULL = Plan(36_000, (12_000, 13_500), face_steps=(20_000, 7000), context_steps=(12_000, 7000))
+TINY = Plan(20, (100, 20), face_steps=(3, 2), context_steps=(3, 2), rows_a_split=60)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
+    """The model goes into the store, and the detector and the example faces into `work`."""
     check_name(name)
-    corpus = Corpus(data, read_yunet(settings.detector_path), work / "cache", plan.faces_a_split)
+    teacher = load_yunet(settings.detector_path, settings.cache)
+    corpus = Corpus(data, teacher, work / "cache", plan.rows_a_split)
     work.mkdir(parents=True, exist_ok=True)
-    recipe = train_networks(corpus, plan, work, detector := YuNet(corpus.detector_graph))
-    finder = FaceFinder(detector, recipe.locator)
-    features, female = held_out_features(corpus, "classifier", finder, recipe)
-    classifier = EPClassifier(n_inducing=256).fit(features, female)
-
-    record = record_of(classifier) | {"faces": len(female), "networks": asdict(plan)}
+    torch.manual_seed(0)
+    finder = train_finder(corpus, plan, work)
+    encoder = train_encoder(corpus, plan, work, finder)
     store = ModelStore(settings.store)
-    version = store.save(name, GENDERS, recipe, classifier.process_, record)
-    store.promote(name, version)
+    store.promote(name, version := fit_and_save(corpus, plan, finder, encoder, store, name))
     write_average_faces(corpus, work)
     return version
 
 
-def train_networks(corpus: Corpus, plan: Plan, work: Path, detector: Detector) -> EncoderRecipe:
-    torch.manual_seed(0)
-    locator = Locator(
-        Network(locator_graph(train_locator(corpus, plan.locator_steps, work / "locator.pt")))
+def train_finder(corpus: Corpus, plan: Plan, work: Path) -> FaceFinder:
+    """The locator first learns from YuNet's false alarms, then from our detector's and its own."""
+    studios = studio, _ = Studio(corpus, "network"), Studio(corpus, "validation")
+    graph = detector_graph(train_detector(*studios, plan.detector_steps, work / "detector.pt"))
+    (work / builtin.FILE_NAME).write_bytes(graph)
+    network, alarms, (first, second) = (
+        LocatorNetwork(),
+        studio.scenes.false_alarms,
+        plan.locator_steps,
     )
-    reframed = replace(corpus, finder=FaceFinder(detector, locator))
+    train_locator(network, *studios, alarms, first, work / "locator.pt", 0.004)
+    half_trained = framing.new_locator(locator_graph(network))
+    alarms = alarms + mine_false_alarms(graph, half_trained, studio.scenes.empty)
+    train_locator(network, *studios, alarms, second, work / "locator-mined.pt", 0.002)
+    return FaceFinder(builtin.Builtin(graph), framing.new_locator(locator_graph(network)))
+
+
+def train_encoder(corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder) -> Network:
+    reframed = replace(corpus, finder=finder)
 
     def train(name: str, tower: Tower, view: View, portrait_share: float, steps: Steps) -> Tower:
         """First on the crops as they came, then more gently on our own locator's framing."""
@@ -84,4 +105,14 @@ def train_networks(corpus: Corpus, plan: Plan, work: Path, detector: Detector) -
         train("context", context_tower(), context_view, 0.6, plan.context_steps),
     )
     encoder.projection = fit_projection(encoder, corpus)
-    return EncoderRecipe("encoder", locator, windows.ENCODER, Network(encoder_graph(encoder)))
+    return Network(encoder_graph(encoder))
+
+
+def fit_and_save(
+    corpus: Corpus, plan: Plan, finder: FaceFinder, encoder: Network, store: ModelStore, name: str
+) -> str:
+    recipe = EncoderRecipe("encoder", finder.locator, framing.ENCODER, encoder)
+    features, female = held_out_features(corpus, "classifier", finder, recipe)
+    fitted = EPClassifier(n_inducing=256).fit(features, female)
+    record = record_of(fitted) | {"faces": len(female), "networks": asdict(plan)}
+    return save_model(store, name, recipe, ProcessClassifier(GENDERS, fitted.process_), record)

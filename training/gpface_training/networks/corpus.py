@@ -1,4 +1,4 @@
-"""The faces of `fairface32` and `portraits`, and the fixed splits of them."""
+"""The faces of `fairface32` and `portraits`, and the fixed splits of the training sets."""
 
 import csv
 from dataclasses import dataclass, replace
@@ -8,19 +8,20 @@ from typing import Literal
 import cv2
 from joblib import Memory
 
-from gpface.alignment import TEMPLATE, Similarity
+from gpface.alignment import Similarity
 from gpface.arrays import Points
 from gpface.detectors import Proposal
 from gpface.detectors.yunet import YuNet
 from gpface.finder import FaceFinder
 from gpface.picture import Picture
+from gpface_training.framing import TEMPLATE
 from gpface_training.networks.teacher import (
     averaged_points,
     shift_eyes_as_usual,
     snap_eyes_to_irises,
 )
 
-Source = Literal["fairface32", "portraits"]
+Source = Literal["fairface32", "portraits", "scenes"]
 # Networks learn from `network`, the GP from `classifier`; choices are made on `validation`.
 Split = Literal["network", "classifier", "validation", "test"]
 
@@ -42,14 +43,14 @@ class TrainingFace:
 @dataclass(frozen=True)
 class Corpus:
     data: Path
-    detector_graph: bytes
+    yunet_graph: bytes
     cache: Path
     limit: int | None = None
     # If given, FairFace's crops are framed as the service would frame them, not as they came.
     finder: FaceFinder | None = None
 
     def rows(self, source: Source, split: Split) -> list[dict[str, str]]:
-        table = "labels.csv" if source == "portraits" else "train.csv"
+        table = "train.csv" if source == "fairface32" else "labels.csv"
         with (self.data / source / table).open(encoding="utf-8", newline="") as lines:
             rows = list(csv.DictReader(lines))
         return [row for at, row in enumerate(rows) if split_of(source, at) == split][: self.limit]
@@ -62,7 +63,7 @@ class Corpus:
         rows = rows[:_TAUGHT_FAIRFACE]
         paths = [self.data / source / row["file"] for row in rows]
         teach = _teach_portraits if source == "portraits" else _teach_fairface
-        taught_points = Memory(self.cache, verbose=0).cache(teach)(self.detector_graph, paths)
+        taught_points = Memory(self.cache, verbose=0).cache(teach)(self.yunet_graph, paths)
         return [
             _face(self.data / source, row, points)
             for row, points in zip(rows, taught_points, strict=True)
@@ -76,15 +77,18 @@ class Corpus:
 
 def split_of(source: Source, row_number: int) -> Split:
     """By the row's position in its table, from 0. FairFace's test set is its own `val.csv`."""
+    if source == "scenes":
+        by_remainder: dict[int, Split] = {0: "test", 1: "validation"}
+        return by_remainder.get(row_number % 10, "network")
     if source == "portraits":
-        by_remainder: dict[int, Split] = {0: "test", 10: "test", 2: "validation"}
+        by_remainder = {0: "test", 10: "test", 2: "validation"}
         by_remainder |= {1: "classifier", 11: "classifier"}
         return by_remainder.get(row_number % 20, "network")
     by_remainder = {0: "classifier", 1: "validation"}
     return by_remainder.get(row_number % 28, "network")
 
 
-def _read(path: Path) -> Picture:
+def read_picture(path: Path) -> Picture:
     pixels = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
     if pixels is None:
         raise FileNotFoundError(path)
@@ -92,31 +96,32 @@ def _read(path: Path) -> Picture:
 
 
 def _face(folder: Path, row: dict[str, str], points: Points | None) -> TrainingFace:
-    placement = FAIRFACE_PLACEMENT if points is None else Similarity.fit(points)
+    placement = FAIRFACE_PLACEMENT if points is None else TEMPLATE.fit(points)
     band = AGE_BANDS.index(row["age"])
     return TrainingFace(
-        _read(folder / row["file"]), placement, points, row["gender"] == "female", band
+        read_picture(folder / row["file"]), placement, points, row["gender"] == "female", band
     )
 
 
-def _teach_fairface(detector_graph: bytes, paths: list[Path]) -> list[Points | None]:
-    yunet = YuNet(detector_graph)
+def _teach_fairface(yunet_graph: bytes, paths: list[Path]) -> list[Points | None]:
+    yunet = YuNet(yunet_graph)
     taught = (
-        averaged_points(yunet, _read(path), FAIRFACE_PLACEMENT, coarse=True) for path in paths
+        averaged_points(yunet, read_picture(path), FAIRFACE_PLACEMENT, coarse=True)
+        for path in paths
     )
     # Where YuNet sees nothing there is still a face, and the crop's own framing is right.
-    usual = FAIRFACE_PLACEMENT.to_picture(TEMPLATE)
+    usual = FAIRFACE_PLACEMENT.to_picture(TEMPLATE.points)
     return [usual if points is None else shift_eyes_as_usual(points) for points in taught]
 
 
-def _teach_portraits(detector_graph: bytes, paths: list[Path]) -> list[Points | None]:
-    yunet = YuNet(detector_graph)
+def _teach_portraits(yunet_graph: bytes, paths: list[Path]) -> list[Points | None]:
+    yunet = YuNet(yunet_graph)
 
     def teach(picture: Picture) -> Points | None:
         found = yunet.detect(picture.level(1), 0.6)
         points = (
-            averaged_points(yunet, picture, Similarity.fit(2 * found[0].points)) if found else None
+            averaged_points(yunet, picture, TEMPLATE.fit(2 * found[0].points)) if found else None
         )
         return None if points is None else snap_eyes_to_irises(picture, points)
 
-    return [teach(_read(path)) for path in paths]
+    return [teach(read_picture(path)) for path in paths]

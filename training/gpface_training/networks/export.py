@@ -7,8 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gpface import windows
-from gpface.alignment import MIRRORED_ORDER
+from gpface.detectors.builtin import STRIDES
+from gpface_training import framing
+from gpface_training.framing import MIRRORED_ORDER
+from gpface_training.networks.detector import DetectorNetwork
 from gpface_training.networks.locator import LocatorNetwork
 from gpface_training.networks.towers import Tower
 
@@ -41,7 +43,7 @@ class ServedEncoder(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         pixels = _with_mirror_images(crops.permute(0, 3, 1, 2).float())
-        rim = (windows.ENCODER.width - windows.INNER_FACE.width) // 2
+        rim = (framing.ENCODER.width - framing.INNER_FACE.width) // 2
         inner = functional.conv2d(
             pixels[:, :, rim:-rim, rim:-rim], _GREY.expand(1, 3, 2, 2) / 4, stride=2
         )
@@ -51,23 +53,37 @@ class ServedEncoder(nn.Module):
 
 
 def locator_graph(network: LocatorNetwork) -> bytes:
-    return _export(ServedLocator(network), (windows.LOCATOR.height, windows.LOCATOR.width))
+    return _export(
+        ServedLocator(network), _crops(framing.LOCATOR.height, framing.LOCATOR.width), {0: "faces"}
+    )
 
 
 def encoder_graph(encoder: ServedEncoder) -> bytes:
-    return _export(encoder, (windows.ENCODER.height, windows.ENCODER.width, 3))
+    return _export(encoder, _crops(framing.ENCODER.height, framing.ENCODER.width, 3), {0: "faces"})
 
 
-def _export(module: nn.Module, crop_shape: tuple[int, ...]) -> bytes:
+def detector_graph(network: DetectorNetwork) -> bytes:
+    names = [f"stride_{stride}" for stride in STRIDES]
+    return _export(network, torch.zeros(1, 1, 64, 64), {2: "height", 3: "width"}, names)
+
+
+def _crops(*shape: int) -> Tensor:
+    return torch.zeros((2, *shape), dtype=torch.uint8)
+
+
+def _export(
+    module: nn.Module, example: Tensor, free_axes: dict[int, str], outputs: list[str] | None = None
+) -> bytes:
     graph = io.BytesIO()
     # The tracing exporter needs no further packages and writes no source paths into the graph.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             module.eval(),
-            (torch.zeros((2, *crop_shape), dtype=torch.uint8),),
+            (example,),
             graph,  # type: ignore[arg-type]
-            input_names=["crops"],
-            dynamic_axes={"crops": {0: "faces"}},
+            input_names=["pixels"],
+            output_names=outputs,
+            dynamic_axes={"pixels": free_axes},
             opset_version=17,
             dynamo=False,
         )

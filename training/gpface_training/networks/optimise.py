@@ -9,6 +9,8 @@ from random import Random
 import torch
 from torch import Tensor, nn
 
+from gpface_training.networks.muon import Muon
+
 logger = logging.getLogger(__name__)
 
 BatchLoss = Callable[[nn.Module, Random], Tensor]
@@ -27,12 +29,12 @@ def optimise(
 ) -> None:
     """Train `network` in place, going on from `checkpoint` if it exists."""
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    filters = [m.weight for m in network.modules() if isinstance(m, nn.Conv2d)][1:]
+    convolutions = [m for m in network.modules() if isinstance(m, nn.Conv2d)]
+    # Not the first layer, nor the heads, which have biases.
+    filters = [m.weight for m in convolutions if m.bias is None][1:]
     others = [p for p in network.parameters() if all(p is not weight for weight in filters)]
-    # Muon takes matrices: these share their memory with the filters.
-    matrices = [_as_matrix(weight.detach()) for weight in filters]
     optimisers = [
-        torch.optim.Muon(matrices, rate, decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        Muon(filters, rate, decay),
         torch.optim.AdamW(others, rate, weight_decay=0.01, fused=True),
     ]
     done = 0
@@ -50,9 +52,6 @@ def optimise(
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
             loss = batch_loss(network, Random(step))
         torch.autograd.backward(loss)
-        for matrix, weight in zip(matrices, filters, strict=True):
-            assert weight.grad is not None
-            matrix.grad = _as_matrix(weight.grad)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min(step / 50, 1, 1.3 * (1 - step / steps))
             optimiser.step()
@@ -66,7 +65,3 @@ def optimise(
             elapsed = time.monotonic() - started
             logger.info("%s %d/%d, %.0f s: %s", checkpoint.stem, step, steps, elapsed, report)
     network.eval()
-
-
-def _as_matrix(filters: Tensor) -> Tensor:
-    return filters.permute(0, 2, 3, 1).view(len(filters), -1)

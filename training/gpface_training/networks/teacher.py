@@ -5,10 +5,11 @@ import cmath
 import cv2
 import numpy as np
 
-from gpface.alignment import MIRRORED_ORDER, Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop, grey
 from gpface.arrays import Points
 from gpface.detectors.yunet import YuNet
 from gpface.picture import Picture
+from gpface_training.framing import MIRRORED_ORDER, TEMPLATE
 
 # (span, turn in radians) of each view; every view is also shown mirrored.
 _VIEWS = ((1.2, 0.0), (1.5, 0.1), (1.5, -0.1))
@@ -42,7 +43,7 @@ def averaged_points(
 
 def snap_eyes_to_irises(picture: Picture, points: Points) -> Points:
     """Move each eye to the dark spot nearest to it; YuNet's eyes drift toward the mean face."""
-    placement, size = Similarity.fit(points), _IRIS_WINDOW.width
+    placement, size = TEMPLATE.fit(points), _IRIS_WINDOW.width
     pixels = grey(crop(picture, placement, _IRIS_WINDOW)).astype(np.float32)
     # An iris is darker than what lies left and right of it, unlike a brow or a spectacle rim.
     contrast = cv2.GaussianBlur(pixels, (0, 0), 7, sigmaY=2) - cv2.GaussianBlur(pixels, (0, 0), 2)
@@ -59,4 +60,4 @@ def snap_eyes_to_irises(picture: Picture, points: Points) -> Points:
 
 def shift_eyes_as_usual(points: Points) -> Points:
     """For faces too coarse to show an iris."""
-    return points + Similarity.fit(points).axis * _USUAL_SNAP
+    return points + TEMPLATE.fit(points).axis * _USUAL_SNAP

@@ -15,9 +15,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gpface import windows
 from gpface.alignment import Similarity, crop, grey
 from gpface.arrays import Pixels
+from gpface_training import framing
 from gpface_training.networks import augment
 from gpface_training.networks.corpus import AGE_BANDS, Corpus, Source, TrainingFace
 from gpface_training.networks.layers import convolution, stages, standardise
@@ -60,10 +60,10 @@ def context_tower() -> Tower:
 
 def face_view(face: TrainingFace, rng: Random | None, _: Sequence[TrainingFace]) -> Pixels:
     if rng is None:
-        pixels = grey(crop(face.picture, face.placement, windows.INNER_FACE))
+        pixels = grey(crop(face.picture, face.placement, framing.INNER_FACE))
     else:
         placement = augment.jitter(face.placement, rng, shift=0.03, zoom=0.06, degrees=5)
-        pixels = crop(face.picture, placement, windows.INNER_FACE)
+        pixels = crop(face.picture, placement, framing.INNER_FACE)
         if face.points is not None and rng.random() < 0.5:
             pixels = augment.turn_head(augment.replace_backdrop(pixels, rng, 0.55), rng)
         pixels = _roughen(grey(pixels), rng, cut=0.14, chance=0.2 if face.points is None else 0.4)
@@ -74,16 +74,16 @@ def context_view(
     face: TrainingFace, rng: Random | None, portraits: Sequence[TrainingFace]
 ) -> Pixels:
     if rng is None:
-        return crop(face.picture, face.placement, windows.ENCODER)
+        return crop(face.picture, face.placement, framing.ENCODER)
     change = augment.jitter(Similarity(0, 1), rng, shift=0.035, zoom=0.07, degrees=6)
-    pixels = crop(face.picture, face.placement.place(change), windows.ENCODER)
+    pixels = crop(face.picture, face.placement.place(change), framing.ENCODER)
     if face.points is None:
         pixels = _roughen(pixels, rng, cut=0.28, chance=0.15)
     else:
         # Hair and dress give the answer in posed portraits far more often than they do elsewhere.
         if rng.random() < 0.35:
             other = rng.choice(portraits)
-            surroundings = crop(other.picture, other.placement.place(change), windows.ENCODER)
+            surroundings = crop(other.picture, other.placement.place(change), framing.ENCODER)
             pixels = augment.transplant(pixels, surroundings, 0.32)
         if rng.random() < 0.7:
             pixels = augment.replace_backdrop(pixels, rng, 0.37)

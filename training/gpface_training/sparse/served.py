@@ -10,7 +10,8 @@ from scipy.special import log_expit
 from sklearn.model_selection import GroupKFold
 
 from gpface.arrays import Array, Floats
-from gpface.linear import Gallery, SparseClassifier
+from gpface.classifiers.sparse import SparseClassifier
+from gpface.gallery import Gallery
 from gpface_training.data.folds import Fold, folds_of
 from gpface_training.machine import task
 from gpface_training.sparse.classifier import SparsePathClassifier
@@ -29,7 +30,7 @@ def two_class_estimator() -> SparsePathClassifier:
 
 
 def fit_two_class(
-    features: Featuriser, t: Floats, people: Array
+    features: Featuriser, t: Floats, people: Array, classes: tuple[str, ...]
 ) -> tuple[SparseClassifier, dict[str, Any]]:
     folds = folds_of(t, people, _FOLDS)
     held_out = _held_out_scores(two_class_estimator, features, t, folds)
@@ -42,10 +43,14 @@ def fit_two_class(
         "features_in_use": int(np.count_nonzero(final.coef_)),
         "held_out_error": float(np.mean(margins <= 0)),
     }
-    return SparseClassifier(final.coef_[0], float(final.intercept_[0]), _slope(margins)), record
+    return SparseClassifier(
+        classes, final.coef_[0], float(final.intercept_[0]), _slope(margins)
+    ), record
 
 
-def fit_gallery(features: Featuriser, people: Array) -> tuple[Gallery, dict[str, Any]]:
+def fit_gallery(
+    features: Featuriser, people: Array, names: tuple[str, ...]
+) -> tuple[Gallery, dict[str, Any]]:
     """`people` counts from 0. The threshold comes from leaving whole people out, as strangers."""
     rows, count = np.arange(len(people)), people.max() + 1
     without_some = list(GroupKFold(min(count, 2 * _FOLDS)).split(rows, groups=people))
@@ -63,7 +68,7 @@ def fit_gallery(features: Featuriser, people: Array) -> tuple[Gallery, dict[str,
             np.mean((scores.argmax(1) == truth) & (scores.max(1) >= threshold))
         ),
     }
-    return Gallery(final.coef_, final.intercept_, threshold), record
+    return Gallery(names, final.coef_, final.intercept_, threshold), record
 
 
 def _gallery_estimator() -> SparsePathClassifier:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from gpface_store.store import bundled_recipe
 
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Array, Floats
@@ -14,6 +13,7 @@ from gpface.text import folded
 from gpface_training.appearance.faces import MarkedFaces, mark_faces
 from gpface_training.data.folds import Fold, folds_of, people_of
 from gpface_training.data.photos import Photo
+from gpface_training.data.recipes import bundled_recipe
 from gpface_training.errors import DataError
 from gpface_training.observer import Observer
 from gpface_training.sparse.experiment import Experiment, run_experiment
@@ -57,10 +57,13 @@ def prepare(
     repeats: int,
 ) -> Study:
     """A `stored` appearance model decides for itself where the landmarks come from."""
-    if stored:
-        detected = stored.appearance.detected
     with observer.stage("Encoding faces"):
-        marked = mark_faces(photos, pipeline, (stored or bundled_recipe()).locator, detected)
+        if stored:
+            marked = mark_faces(
+                photos, pipeline, stored.locator, stored.appearance.detected, stored.outline
+            )
+        else:
+            marked = mark_faces(photos, pipeline, bundled_recipe().locator, detected)
         observer.skipped(marked.found.skipped)
         return _study_of(marked, stored.appearance if stored else None, folds, repeats)
 

@@ -1,0 +1,25 @@
+"""A linear classifier from the sparse path."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gpface.arrays import Floats
+from gpface.classifiers import Prediction
+
+
+@dataclass(frozen=True)
+class SparseClassifier:
+    """Two classes. The probability is logistic in the score, with a slope from held-out folds."""
+
+    kind: ClassVar[str] = "sparse"
+    classes: tuple[str, ...]
+    weights: Floats
+    bias: float
+    slope: float
+
+    def predict(self, features: Floats) -> Prediction:
+        score = features @ self.weights + self.bias
+        second = (1 + np.tanh(self.slope * score / 2)) / 2
+        return Prediction.of_two(self.classes, score, None, second)

@@ -1,0 +1,92 @@
+"""Saves models in the store and opens them again. docs/store.md has the format."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from gpface.classifiers import Classifier
+from gpface.classifiers.process import ProcessClassifier
+from gpface.classifiers.sparse import SparseClassifier
+from gpface.gallery import Gallery
+from gpface.limits import DEFAULT_MODEL
+from gpface.model import FeatureModel, GalleryModel, Model
+from gpface.recipes import AppearanceRecipe, EncoderRecipe, PixelRecipe, Recipe
+from gpface.stored import format_1
+from gpface.stored.parts import PartReader, write_part
+from gpface_store import ModelStore, Version
+from gpface_store.errors import UnreadableModelError
+from gpface_store.version import Manifest, read_version
+
+_RECIPES: list[type[Recipe]] = [EncoderRecipe, PixelRecipe, AppearanceRecipe]
+_CLASSIFIERS: list[type[Classifier]] = [ProcessClassifier, SparseClassifier]
+
+
+def load_model(
+    name: str = DEFAULT_MODEL, version: str | None = None, *, store: Path | str | None = None
+) -> Model:
+    """The active version of a classifier, unless one is named. Opening it again costs nothing."""
+    return _open_folder(ModelStore(store).folder(name, version)).expecting(Model)
+
+
+@lru_cache(maxsize=16)
+def _open_folder(folder: Path) -> FeatureModel:
+    """A version never changes."""
+    return open_model(read_version(folder))
+
+
+def opened(model: FeatureModel | Version) -> FeatureModel:
+    """The model that a version from the store holds."""
+    return _open_folder(model.folder) if isinstance(model, Version) else model
+
+
+def open_model(stored: Version) -> FeatureModel:
+    try:
+        manifest, files = stored.manifest, stored.files
+        if manifest["format"] == 1:
+            manifest, files = format_1.migrate(manifest, files)
+        reader = PartReader(files)
+        recipe = reader.read(_of_kind(_RECIPES, manifest["recipe"], stored), manifest["recipe"])
+        if manifest["classifier"] is None:
+            return FeatureModel(stored.name, stored.version, recipe)
+        fields = manifest["classifier"] | {"classes": manifest["classes"]}
+        if kind_of(manifest) is GalleryModel:
+            return GalleryModel(stored.name, stored.version, recipe, reader.read(Gallery, fields))
+        classifier = reader.read(_of_kind(_CLASSIFIERS, fields, stored), fields)
+        return Model(stored.name, stored.version, recipe, classifier)
+    except (LookupError, TypeError, ValueError) as error:
+        raise UnreadableModelError(f"{stored.folder} holds no model: {error!r}.") from None
+
+
+def save_model(
+    store: ModelStore,
+    name: str,
+    recipe: Recipe,
+    classifier: Classifier | Gallery | None,
+    training: dict[str, Any],
+) -> str:
+    """Add a version, without making it the active one."""
+    files: dict[str, bytes] = {}
+    fields = write_part(classifier, "classifier", files)
+    manifest = {
+        "classes": fields.pop("classes") if fields else [],
+        "classifier": fields,
+        "recipe": write_part(recipe, "recipe", files),
+        "training": training,
+    }
+    return store.save(name, manifest, files)
+
+
+def kind_of(manifest: Manifest) -> type[FeatureModel]:
+    if manifest["classifier"] is None:
+        return FeatureModel
+    return GalleryModel if manifest["classifier"]["kind"] == Gallery.kind else Model
+
+
+def _of_kind(known: list[Any], fields: Manifest, stored: Version) -> Any:
+    for part in known:
+        if part.kind == fields["kind"]:
+            return part
+    raise UnreadableModelError(
+        f"{stored.folder} has a part of kind {fields['kind']!r}, which this gpface does not know. "
+        "Upgrade gpface."
+    )

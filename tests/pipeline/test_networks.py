@@ -1,0 +1,50 @@
+"""The parts of the detector's and the networks' training that can be checked without data."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gpface.alignment import Similarity
+from gpface.detectors import builtin
+
+torch = pytest.importorskip("torch")
+from gpface_training.networks import detector, muon  # noqa: E402
+
+
+@given(st.floats(30, 98), st.floats(30, 98), st.floats(13, 60), st.floats(-3.1, 3.1))
+def test_the_detector_reads_back_what_it_is_taught(x, y, size, roll):
+    face = Similarity(complex(x, y), size * np.exp(1j * roll))
+
+    def taught(batch, names):
+        maps = []
+        for stride, sizes in zip(builtin.STRIDES, detector._SIZES, strict=True):
+            wanted, _ = detector._targets([detector.Scene(None, [face])], stride, *sizes)
+            wanted[..., 0] = 20 * wanted[..., 0] * (batch.shape[2] == 128) - 10
+            maps.append(wanted.transpose(0, 3, 1, 2))
+        return maps[-len(names) :]
+
+    (reader := builtin.Builtin())._network = taught
+    ((found, _),) = reader.propose(np.zeros((128, 128, 3), np.uint8))
+    assert (found.centre, found.axis) == pytest.approx((face.centre, face.axis), abs=1e-3)
+
+
+@given(st.integers(0, 1000))
+def test_a_mirrored_and_turned_scene_keeps_its_faces_in_place(seed):
+    pixels = np.zeros((128, 128))
+    pixels[20, 40], pixels[10, 40] = 1, 2  # the centre, and a point above it
+    turned, (face,) = detector._reoriented(
+        detector.Scene(pixels, [Similarity(40.5 + 20.5j, 20)]), Random(seed)
+    )
+    places = face.to_picture(np.array([0, -0.5j]))
+    assert [turned[int(at.imag), int(at.real)] for at in places] == [1, 2]
+
+
+def test_muon_steps_along_the_polar_factor_of_the_gradient():
+    gradient = torch.randn(16, 72, generator=torch.Generator().manual_seed(0))
+    left, _, right = np.linalg.svd(gradient.numpy(), full_matrices=False)
+    in_their_basis = left.T @ muon._orthogonalised(gradient).numpy() @ right.T
+    assert in_their_basis == pytest.approx(np.diag(np.diag(in_their_basis)), abs=1e-4)
+    assert np.diag(in_their_basis) == pytest.approx(1, abs=0.35)
