@@ -10,11 +10,11 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from gpface_store.store import bundled_recipe
 from gpface_training import EPClassifier
 from gpface_training.data.extraction import extract
 from gpface_training.data.folds import people_of
 from gpface_training.data.photos import read_photos
+from gpface_training.data.recipes import bundled_recipe
 from tests.gp.problems import blobs
 
 
