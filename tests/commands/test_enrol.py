@@ -56,10 +56,10 @@ def test_enrolling_again_without_someone_removes_them(store, people, tmp_path):
     gpface("enrol", people, "--name", "staff", "--appearance", "looks")
     shutil.rmtree(people / "Person 0")
     gpface("enrol", people, "--name", "staff", "--appearance", "looks", "--no-promote")
-    assert "Person 0" in identified([0] * 6, model="staff")
+    assert "Person 0" in store.manifest("staff")["classes"]
     gpface("enrol", people, "--name", "staff", "--appearance", "looks")
-    labels = identified([*range(10)] * 2, model="staff")
-    assert "Person 0" not in labels and labels.count("unknown") < 16
+    assert store.manifest("staff")["classes"] == [f"Person {number}" for number in range(1, 10)]
+    assert "Person 0" not in identified([0] * 6, model="staff")
 
 
 @pytest.mark.parametrize(

@@ -75,8 +75,8 @@ def test_twins_of_opposite_classes_do_not_hide_what_tells_the_classes_apart():
     assert log_loss(y[60:], fitted.predict_proba(x[60:])) < 0.65
 
 
-def test_smiles_are_learned_from_the_papers_large_crop(data_set, cascade):
-    found = extract(read_photos(data_set("london")), cascade, bundled_recipe("crop-a"))
+def test_smiles_are_learned_from_the_papers_large_crop(data_set, builtin):
+    found = extract(read_photos(data_set("london")), builtin, bundled_recipe("crop-a"))
     x, y = found.features, np.array([photo.cell("expression") for photo in found.used])
     own = people_of(found.used) < 60
     ours, theirs = (
