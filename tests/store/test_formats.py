@@ -46,7 +46,9 @@ class OneProposal:
 
     def propose(self, pixels):
         height, width = pixels.shape[:2]
-        return [Proposal(Similarity(complex(width / 2, 0.54 * height), (0.6 + 3j / 128) * width), 30)]
+        return [
+            Proposal(Similarity(complex(width / 2, 0.54 * height), (0.6 + 3j / 128) * width), 30)
+        ]
 
 
 @pytest.fixture
