@@ -10,12 +10,11 @@ from PIL import Image
 
 from gpface.arrays import Array
 from gpface.decoding import EncodedPicture
-from gpface.decoding.formats import failing_as_damaged
+from gpface.decoding.formats import check_size, failing_as_damaged
 from gpface.decoding.orientation import orientation_in, upright
 from gpface.decoding.pixels import rgb_pixels
-from gpface.errors import InvalidParameterError, TooManyPixelsError
+from gpface.errors import InvalidParameterError
 from gpface.files import read_file
-from gpface.limits import MAX_SIDE
 from gpface.picture import Picture
 
 ImageLike = (
@@ -84,8 +83,4 @@ def _of_pillow(image: Image.Image, max_pixels: int) -> Picture:
 def _check_size(width: int, height: int, max_pixels: int) -> None:
     if not width * height:
         raise InvalidParameterError("The picture is empty; give one of at least a pixel.")
-    if width * height > max_pixels or max(width, height) > MAX_SIDE:
-        raise TooManyPixelsError(
-            f"The picture has {width} x {height} pixels; "
-            f"the limit is {max_pixels / 1e6:g} megapixels, and {MAX_SIDE} a side."
-        )
+    check_size("an array or image", width, height, max_pixels)

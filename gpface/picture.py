@@ -25,12 +25,12 @@ class Picture:
     """
 
     def __init__(
-        self, pixels: Pixels, size: tuple[int, int] | None = None, level: int | None = None
+        self, pixels: Pixels, size: tuple[int, int] | None = None, finest: int = 0
     ) -> None:
-        """If the picture's `size` is given, `pixels` are that `level`, or else its finest."""
+        """`pixels` are level `finest` of a picture of `size`; by default, the whole picture."""
         self.width: int = size[0] if size else pixels.shape[1]
         self.height: int = size[1] if size else pixels.shape[0]
-        self._finest = level or (finest_level(*size) if size else 0)
+        self._finest = finest
         self._levels = {self._finest: pixels}
 
     def level(self, halvings: int) -> Pixels:

@@ -8,7 +8,7 @@ from gpface.decoding.formats import check_size, failing_as_damaged, format_of, p
 from gpface.decoding.jpeg import Jpeg
 from gpface.decoding.png import Png
 from gpface.limits import MAX_PIXELS
-from gpface.picture import Picture
+from gpface.picture import Picture, finest_level
 
 _READ_HERE: dict[str, type[Jpeg | Png]] = {"JPEG": Jpeg, "PNG": Png}
 
@@ -53,5 +53,5 @@ class EncodedPicture:
             size, pixels = decode_in_child(self._data, most, self._allowance, self._abandoned)
             check_size(self._format, *size, self._max_pixels)
             if pixels is not None:
-                return Picture(pixels, size)
+                return Picture(pixels, size, finest_level(*size))
         raise OverAllowanceError

@@ -1,7 +1,7 @@
 """How long work tells its caller what is going on."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from gpface_training.data.photos import Photo
@@ -16,11 +16,3 @@ class Observer(Protocol):
 
     def skipped(self, photos: Sequence[tuple[Photo, str]]) -> None:
         """These photos are left out, each for the reason given."""
-
-
-class Unobserved:
-    def stage(self, description: str, steps: int | None = None) -> AbstractContextManager[Progress]:
-        return nullcontext(lambda: None)
-
-    def skipped(self, photos: Sequence[tuple[Photo, str]]) -> None:
-        pass

@@ -16,9 +16,9 @@ from gpface.locator import Face, Locator
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe, outlined
+from gpface_store.version import sha256
 from gpface_training.appearance.fit import KEPT_VARIANCE, PATCH_PIXELS, fit_appearance, fit_mesh
 from gpface_training.appearance.landmark_files import landmark_file, read_landmarks
-from gpface_training.data.copies import digest_of
 from gpface_training.data.extraction import Extraction, Outcome, extract
 from gpface_training.data.photos import Photo
 from gpface_training.errors import DataError
@@ -111,7 +111,7 @@ def _from_files(photos: Sequence[Photo], pipeline: Pipeline) -> Extraction:
             outcomes[at] = str(error)
             continue
         shape = read_landmarks(path, picture.width, picture.height)
-        outcomes[at], digests[at], counts[path] = shape.view(float), digest_of(content), len(shape)
+        outcomes[at], digests[at], counts[path] = shape.view(float), sha256(content), len(shape)
     for usual, _ in Counter(counts.values()).most_common(1):
         for path, count in counts.items():
             if count != usual:

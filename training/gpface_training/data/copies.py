@@ -1,14 +1,9 @@
 """A picture counts once, however many files or rows hold it."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from gpface_training.data.photos import Photo
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def copies_among(photos: Sequence[Photo], digests: Mapping[int, str]) -> dict[int, str]:

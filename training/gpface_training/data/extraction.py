@@ -13,7 +13,8 @@ from gpface.locator import Face
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
-from gpface_training.data.copies import copies_among, digest_of
+from gpface_store.version import sha256
+from gpface_training.data.copies import copies_among
 from gpface_training.data.feature_cache import FeatureCache
 from gpface_training.data.photos import Photo
 from gpface_training.machine import task
@@ -87,7 +88,7 @@ def extract(
             except GpfaceError as error:
                 finish(index, str(error))
                 continue
-            digests[index] = digest_of(content)
+            digests[index] = sha256(content)
             if first_with.setdefault(digests[index], index) != index:
                 progress()
                 continue
