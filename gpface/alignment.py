@@ -57,8 +57,10 @@ class Template:
         return {count: np.linalg.pinv(design[:count]) for count in (2, len(design))}
 
 
-def crop(picture: Picture, placement: Similarity, window: Window) -> Pixels:
-    """Cut out a window. Beyond the picture's edge, the edge's pixels repeat."""
+def crop(
+    picture: Picture, placement: Similarity, window: Window, fill: int | None = None
+) -> Pixels:
+    """Cut out a window. Beyond the picture's edge is the grey `fill`, or else the edge repeats."""
     step = placement.axis * window.span / window.width
     source = picture.level_for(abs(step))
     scale_x, scale_y = source.shape[1] / picture.width, source.shape[0] / picture.height
@@ -76,7 +78,8 @@ def crop(picture: Picture, placement: Similarity, window: Window) -> Pixels:
         to_source,
         (window.width, window.height),
         flags=interpolation | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
+        borderMode=cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT,
+        borderValue=(fill or 0,) * 3,
     )
 
 

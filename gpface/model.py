@@ -1,14 +1,29 @@
 """Opened models: everything between a detector's proposal and an answer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import ClassVar, NamedTuple, TypeVar
 
-from gpface.classifiers import Classifier
+import numpy as np
+
+from gpface.arrays import Array, Floats
+from gpface.classifiers import Classifier, Prediction
+from gpface.classifiers.second_opinion import SecondOpinion
 from gpface.errors import WrongModelKindError
 from gpface.gallery import Gallery
-from gpface.recipes import Recipe
+from gpface.locator import Face
+from gpface.picture import Picture
+from gpface.recipes import Reading, Recipe
 
 M = TypeVar("M", bound="FeatureModel")
+
+
+class Judgement(NamedTuple):
+    """A row for each face."""
+
+    prediction: Prediction
+    ages: Floats | None
+    second_opinion: Array
 
 
 @dataclass(frozen=True)
@@ -30,10 +45,22 @@ class FeatureModel:
 class Model(FeatureModel):
     role = "a classifier"
     classifier: Classifier
+    # Each class's share of what it learned from, which its probabilities assume.
+    prior: tuple[float, ...]
 
     @property
     def classes(self) -> tuple[str, ...]:
         return self.classifier.classes
+
+    def judge(
+        self, picture: Picture, faces: Sequence[Face], reading: Reading | None = None
+    ) -> Judgement:
+        """`reading` saves work, if the recipe has already read these faces."""
+        features, ages = reading or self.recipe.read(picture, faces)
+        if isinstance(self.classifier, SecondOpinion):
+            prediction, doubtful = self.classifier.consider(picture, faces, features)
+            return Judgement(prediction, ages, doubtful)
+        return Judgement(self.classifier.predict(features), ages, np.zeros(len(faces), bool))
 
 
 @dataclass(frozen=True)

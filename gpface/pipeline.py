@@ -11,12 +11,15 @@ from gpface.detectors.search import check_work, search_scale
 from gpface.errors import TooManyFacesError
 from gpface.finder import FaceFinder
 from gpface.images import Channels, ImageLike, picture_of
+from gpface.limits import MIN_PROBABILITY
 from gpface.locator import Face
 from gpface.model import FeatureModel, GalleryModel, Model
 from gpface.options import ClassifyOptions, SearchOptions
 from gpface.picture import Picture
+from gpface.pose import pose_of
 from gpface.recipes import Recipe
 from gpface.results import (
+    Age,
     Box,
     Classification,
     Eyes,
@@ -67,31 +70,53 @@ class Pipeline:
         asked, stopwatch = ClassifyOptions.checked(options), stopwatch or Stopwatch()
         first, *further = (opened(one).expecting(Model) for one in (model, *also))
         picture, faces = self._find(first, image, channels, asked, stopwatch)
-        results = []
-        if faces:
-            features = self._features(picture, faces, [first, *further])
-            stopwatch.lap("encode")
-            prediction = first.classifier.predict(features[0])
-            others = {
-                other.name: _verdicts(other.classifier.predict(rows), asked.min_probability)
-                for other, rows in zip(further, features[1:], strict=True)
-            }
-            verdicts = _verdicts(prediction, asked.min_probability)
-            results = [
-                FaceResult(
-                    **_place(face, picture),
-                    **vars(verdicts[at]),
-                    probabilities=dict(
-                        zip(first.classes, prediction.probabilities[at].tolist(), strict=True)
-                    ),
-                    score=prediction.score[at],
-                    variance=None if prediction.variance is None else prediction.variance[at],
-                    also={name: theirs[at] for name, theirs in others.items()},
-                )
-                for at, face in enumerate(faces)
-            ]
-            stopwatch.lap("predict")
-        return Classification(**self._about(first, picture), faces=results)
+        results = self.describe(first, picture, faces, further, asked.min_probability, stopwatch)
+        return Classification(**self.about(first, picture), faces=results)
+
+    def describe(
+        self,
+        model: Model,
+        picture: Picture,
+        faces: list[Face],
+        also: Sequence[Model] = (),
+        min_probability: float = MIN_PROBABILITY,
+        stopwatch: Stopwatch | None = None,
+    ) -> list[FaceResult]:
+        """The answer for each of the faces that a finder has found."""
+        if not faces:
+            return []
+        stopwatch, models = stopwatch or Stopwatch(), [model, *also]
+        # Models with one recipe share its reading.
+        readings = {}
+        for key, recipe in {id(one.recipe): one.recipe for one in models}.items():
+            adopted = self.finder(recipe).adopt(picture, faces)
+            readings[key] = adopted, recipe.read(picture, adopted)
+        stopwatch.lap("encode")
+        first, *further = (one.judge(picture, *readings[id(one.recipe)]) for one in models)
+        others = {
+            one.name: _verdicts(judgement.prediction, min_probability)
+            for one, judgement in zip(also, further, strict=True)
+        }
+        prediction, ages, second_opinion = first
+        verdicts = _verdicts(prediction, min_probability)
+        results = [
+            FaceResult(
+                **_place(face, picture),
+                **vars(verdicts[at]),
+                probabilities=dict(
+                    zip(model.classes, prediction.probabilities[at].tolist(), strict=True)
+                ),
+                score=prediction.score[at],
+                variance=None if prediction.variance is None else prediction.variance[at],
+                second_opinion=bool(second_opinion[at]),
+                age=None if ages is None else _age(ages[at]),
+                pose=pose_of(face),
+                also={name: theirs[at] for name, theirs in others.items()},
+            )
+            for at, face in enumerate(faces)
+        ]
+        stopwatch.lap("predict")
+        return results
 
     def identify(
         self,
@@ -115,7 +140,7 @@ class Pipeline:
                 Match(**_place(face, picture), label=label, score=score)
                 for face, label, score in zip(faces, labels.tolist(), scores.tolist(), strict=True)
             ]
-        about = self._about(people, picture)
+        about = self.about(people, picture)
         return Identification(**about, faces=matches, threshold=people.gallery.threshold)
 
     def _find(
@@ -145,15 +170,7 @@ class Pipeline:
             )
         return picture, faces
 
-    def _features(self, picture: Picture, faces: list[Face], models: list[Model]) -> list[Floats]:
-        """Models with one recipe share its features."""
-        by_recipe = {
-            key: recipe.features(picture, self.finder(recipe).adopt(picture, faces))
-            for key, recipe in {id(model.recipe): model.recipe for model in models}.items()
-        }
-        return [by_recipe[id(model.recipe)] for model in models]
-
-    def _about(self, model: FeatureModel, picture: Picture) -> dict[str, Any]:
+    def about(self, model: FeatureModel, picture: Picture) -> dict[str, Any]:
         return {
             "model": ModelId(name=model.name, version=model.version),
             "detector": self.detector.name,
@@ -164,6 +181,11 @@ class Pipeline:
 def _verdicts(prediction: Prediction, min_probability: float) -> list[Verdict]:
     pairs = zip(prediction.labels.tolist(), prediction.label_probability.tolist(), strict=True)
     return [Verdict.of(label, probability, min_probability) for label, probability in pairs]
+
+
+def _age(row: Floats) -> Age:
+    years, low, high = map(round, row.tolist())
+    return Age(years=years, low=low, high=high)
 
 
 def _place(face: Face, picture: Picture) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import cv2
 import numpy as np
@@ -11,11 +11,18 @@ import numpy as np
 from gpface.alignment import Window, crop, grey
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Floats, Pixels, Points
+from gpface.haste import begin_slow_work
 from gpface.locator import Face, Locator
 from gpface.network import Network
 from gpface.picture import Picture
 
 _FACES_AT_ONCE = 8
+
+
+class Reading(NamedTuple):
+    features: Floats
+    # For each face, the apparent age in years, then the low and high ends of its 80% interval.
+    ages: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,9 @@ class Recipe(ABC):
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
         """A row for each face."""
 
+    def read(self, picture: Picture, faces: Sequence[Face]) -> Reading:
+        return Reading(self.features(picture, faces))
+
 
 @dataclass(frozen=True)
 class EncoderRecipe(Recipe):
@@ -36,11 +46,32 @@ class EncoderRecipe(Recipe):
     encoder: Network
 
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
+        return self.read(picture, faces).features
+
+    def read(self, picture: Picture, faces: Sequence[Face]) -> Reading:
         return self.encode([crop(picture, face.placement, self.window) for face in faces])
 
-    def encode(self, crops: Sequence[Pixels]) -> Floats:
+    def encode(self, crops: Sequence[Pixels]) -> Reading:
+        """An encoder's second output, if it has one, is the ages."""
         batches = (crops[at : at + _FACES_AT_ONCE] for at in range(0, len(crops), _FACES_AT_ONCE))
-        return np.concatenate([self.encoder(np.stack(batch))[0] for batch in batches], dtype=float)
+        outputs = zip(*(self.encoder(np.stack(batch)) for batch in batches), strict=True)
+        return Reading(*(np.concatenate(output, dtype=float) for output in outputs))
+
+
+@dataclass(frozen=True)
+class BackboneRecipe(Recipe):
+    """A large network that reads one crop at a time, and takes tens of milliseconds for it."""
+
+    kind = "backbone"
+    window: Window
+    # Repeating the picture's edge would draw streaks, which such a network has never seen.
+    fill: int
+    network: Network
+
+    def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
+        begin_slow_work()
+        crops = (crop(picture, face.placement, self.window, self.fill) for face in faces)
+        return np.array([self.network(pixels)[0] for pixels in crops], float)
 
 
 @dataclass(frozen=True)

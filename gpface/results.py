@@ -46,12 +46,31 @@ class Place(BaseModel):
     eyes: Eyes
 
 
+class Age(BaseModel):
+    """How old the face appears. Four true ages in five lie from `low` to `high`."""
+
+    years: int
+    low: int
+    high: int
+
+
+class Pose(BaseModel):
+    """In degrees. All are near zero for an upright face that looks at the camera."""
+
+    yaw: int = Field(description="Positive when the nose points to the upright picture's right.")
+    pitch: int = Field(description="Positive when the nose points up.")
+    roll: int = Field(description="Positive when the head leans clockwise in the picture.")
+
+
 class FaceResult(Verdict, Place):
     probabilities: dict[str, float] = Field(description="Of each class. They sum to one.")
     score: float = Field(
         description="sum alpha_i y_i c(x_i, x), or w x + b. Of two classes, its sign gives `label`."
     )
     variance: float | None = Field(description="Of `score`; null for a sparse classifier.")
+    second_opinion: bool = Field(description="True when the model's large network was asked.")
+    age: Age | None = Field(description="Null for a model that cannot give it.")
+    pose: Pose
     also: dict[str, Verdict] = Field(description="The answer of each model named in `also`.")
 
 

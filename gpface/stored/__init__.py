@@ -6,19 +6,20 @@ from typing import Any
 
 from gpface.classifiers import Classifier
 from gpface.classifiers.process import ProcessClassifier
+from gpface.classifiers.second_opinion import SecondOpinion
 from gpface.classifiers.sparse import SparseClassifier
 from gpface.gallery import Gallery
 from gpface.limits import DEFAULT_MODEL
 from gpface.model import FeatureModel, GalleryModel, Model
-from gpface.recipes import AppearanceRecipe, EncoderRecipe, PixelRecipe, Recipe
+from gpface.recipes import AppearanceRecipe, BackboneRecipe, EncoderRecipe, PixelRecipe, Recipe
 from gpface.stored import format_1
 from gpface.stored.parts import PartReader, write_part
 from gpface_store import ModelStore, Version
 from gpface_store.errors import UnreadableModelError
 from gpface_store.version import Manifest, read_version
 
-_RECIPES: list[type[Recipe]] = [EncoderRecipe, PixelRecipe, AppearanceRecipe]
-_CLASSIFIERS: list[type[Classifier]] = [ProcessClassifier, SparseClassifier]
+_RECIPES: list[type[Recipe]] = [EncoderRecipe, BackboneRecipe, PixelRecipe, AppearanceRecipe]
+_CLASSIFIERS: list[type[Classifier]] = [ProcessClassifier, SecondOpinion, SparseClassifier]
 
 
 def load_model(
@@ -52,7 +53,7 @@ def open_model(stored: Version) -> FeatureModel:
         if kind_of(manifest) is GalleryModel:
             return GalleryModel(stored.name, stored.version, recipe, reader.read(Gallery, fields))
         classifier = reader.read(_of_kind(_CLASSIFIERS, fields, stored), fields)
-        return Model(stored.name, stored.version, recipe, classifier)
+        return Model(stored.name, stored.version, recipe, classifier, _prior(manifest))
     except (LookupError, TypeError, ValueError) as error:
         raise UnreadableModelError(f"{stored.folder} holds no model: {error!r}.") from None
 
@@ -80,6 +81,13 @@ def kind_of(manifest: Manifest) -> type[FeatureModel]:
     if manifest["classifier"] is None:
         return FeatureModel
     return GalleryModel if manifest["classifier"]["kind"] == Gallery.kind else Model
+
+
+def _prior(manifest: Manifest) -> tuple[float, ...]:
+    """What `gpface build` makes has no counts by class, as it draws the classes equally."""
+    faces = manifest["training"].get("faces")
+    counts = [faces.get(name, 0) if isinstance(faces, dict) else 1 for name in manifest["classes"]]
+    return tuple(count / sum(counts) for count in counts)
 
 
 def _of_kind(known: list[Any], fields: Manifest, stored: Version) -> Any:

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gpface.results import Box, Eyes, FaceResult
+from gpface.results import Box, Eyes, FaceResult, Pose
 from gpface_service.tracking import Tracker
 from tests.pictures import BLANK, MAN, WOMAN, encoded, scene
 
@@ -18,6 +18,9 @@ def seen(female, x=0):
         score=female - 0.5,
         variance=1,
         probabilities={"male": 1 - female, "female": female},
+        second_opinion=False,
+        age=None,
+        pose=Pose(yaw=0, pitch=0, roll=0),
         also={},
     )
 

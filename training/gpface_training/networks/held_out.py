@@ -29,7 +29,7 @@ def held_out_features(
         placement = labelled_face(face.picture, found).placement if found else face.placement
         crops.append(crop(face.picture, placement, recipe.window))
     crops += [context_view(face, rng, portraits) for face in portraits]
-    return recipe.encode(crops), np.array([face.female for face in faces + portraits])
+    return recipe.encode(crops).features, np.array([face.female for face in faces + portraits])
 
 
 def _as_many_women_as_men(faces: list[TrainingFace]) -> list[TrainingFace]:
