@@ -83,3 +83,29 @@ def test_a_folder_ignores_stray_files(tmp_path):
         ("a.JPG", "female"),
         ("b", "male"),
     ]
+
+
+def test_a_named_column_holds_the_labels_and_gender_becomes_a_group(tmp_path):
+    (tmp_path / "labels.csv").write_text("Study 4\nFile;Gender;Has Hat\na;f;yes\nb;m;No\nc;m;Yes")
+    photos = read_photos(tmp_path, "has  hat")
+    assert [photo.label for photo in photos] == ["yes", "No", "yes"]
+    assert photos[0].columns == {"Gender": "f"}
+
+
+@pytest.mark.parametrize(
+    ("label", "message"),
+    [
+        (None, "no column named 'label' or 'gender' or 'sex'. Give --label one of: Hat, site."),
+        ("cap", "no column named 'cap'. Give --label one of: Hat, site."),
+        ("File", "holds the files"),
+    ],
+)
+def test_a_missing_label_column_lists_the_others(tmp_path, label, message):
+    (tmp_path / "labels.csv").write_text("file,Hat,site,\na,yes,lab,")
+    with pytest.raises(DataError, match=message):
+        read_photos(tmp_path, label)
+
+
+def test_a_folder_has_no_columns(tmp_path):
+    with pytest.raises(DataError, match="names a column of a CSV file"):
+        read_photos(tmp_path, "hat")

@@ -35,13 +35,18 @@ class Photo:
         return next(cells, None)
 
 
-def read_photos(data: Path) -> list[Photo]:
-    """A label comes back in its commonest letter case; the usual genders as `male` and `female`."""
+def read_photos(data: Path, label: str | None = None) -> list[Photo]:
+    """`label` names a table's column of labels.
+
+    A label comes back in its commonest letter case; the usual genders as `male` and `female`.
+    """
     if not data.exists():
         raise DataError(f"{data} does not exist.")
     if data.is_dir() and (data / FOLDER_TABLE).is_file():
         data /= FOLDER_TABLE
-    photos = _from_folder(data) if data.is_dir() else list(_from_table(data))
+    if data.is_dir() and label is not None:
+        raise DataError(f"--label names a column of a CSV file, and {data} has no {FOLDER_TABLE}.")
+    photos = _from_folder(data) if data.is_dir() else list(_from_table(data, label))
     if not photos:
         raise DataError(
             f"{data} has no labelled pictures: use a subfolder for each label, or a CSV file."
@@ -90,7 +95,7 @@ def relabelled(photos: Sequence[Photo], classes: tuple[str, ...]) -> list[Photo]
         if folded(photo.label) not in known:
             raise DataError(
                 f"{photo.origin}: the label {photo.label!r} is neither "
-                f"{classes[0]!r} nor {classes[1]!r}."
+                f"{' nor '.join(map(repr, classes))}."
             )
     return [replace(photo, label=known[folded(photo.label)]) for photo in photos]
 
@@ -125,8 +130,8 @@ def _from_folder(folder: Path) -> list[Photo]:
     return photos
 
 
-def _from_table(table: Path) -> Iterator[Photo]:
-    for row in read_table(table):
+def _from_table(table: Path, label: str | None) -> Iterator[Photo]:
+    for row in read_table(table, label):
         # macOS spells accents in file names in one way, and most editors in the other.
         name = row.file.replace("\\", "/")
         forms = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))

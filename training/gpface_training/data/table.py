@@ -24,10 +24,12 @@ class Row:
     others: dict[str, str]
 
 
-def read_table(path: Path) -> list[Row]:
+def read_table(path: Path, label: str | None = None) -> list[Row]:
+    """`label` names the column of labels, where that has none of the usual names."""
+    wanted = _LABEL_COLUMNS if label is None else (folded(label),)
     try:
         text = path.read_text(encoding="utf-8-sig")
-        separator, header_line, titles = _find_header(path, text)
+        separator, header_line, titles = _find_header(path, text, wanted)
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         lines, line = [], 1
         for cells in reader:
@@ -39,7 +41,9 @@ def read_table(path: Path) -> list[Row]:
         raise DataError(f"{path} cannot be read: {error}") from None
 
     header = _names(titles)
-    file_column, label_column = _first(_FILE_COLUMNS, header), _first(_LABEL_COLUMNS, header)
+    file_column, label_column = _first(_FILE_COLUMNS, header), _first(wanted, header)
+    if label_column == file_column:
+        raise DataError(f"{path}: the column {label!r} holds the files, not their labels.")
     if repeated := [name for name in header if name and header.count(name) > 1]:
         raise DataError(f"{path}, line {header_line}: two columns are named {repeated[0]!r}.")
     rows = []
@@ -57,24 +61,32 @@ def read_table(path: Path) -> list[Row]:
             )
         values = dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
         values.pop("", None)
-        file, label = values.pop(file_column), values.pop(label_column)
-        if not (file and label):
+        file, given = values.pop(file_column), values.pop(label_column)
+        if not (file and given):
             missing = label_column if file else file_column
             raise DataError(f"{path}, line {line}: the {missing} cell is empty.")
         others = {tidy(titles[header.index(name)]): tidy(cell) for name, cell in values.items()}
-        rows.append(Row(line, file, tidy(label), others))
+        rows.append(Row(line, file, tidy(given), others))
     return rows
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
+def _find_header(path: Path, text: str, wanted: tuple[str, ...]) -> tuple[str, int, list[str]]:
     """The first line that names both columns, under whichever separator makes it so."""
+    others: list[str] = []
     for number, line in enumerate(text.split("\n")[:100], 1):
         for separator in _SEPARATORS:
             titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             names = _names(titles)
-            if _first(_FILE_COLUMNS, names) and _first(_LABEL_COLUMNS, names):
-                return separator, number, titles
-    raise DataError(f"{path} has no header line with a file column and a gender or label column.")
+            if file_column := _first(_FILE_COLUMNS, names):
+                if _first(wanted, names):
+                    return separator, number, titles
+                others = others or [
+                    tidy(title) for title in titles if folded(title) not in (file_column, "")
+                ]
+    missing = f"column named {' or '.join(map(repr, wanted))}"
+    if others:
+        raise DataError(f"{path} has no {missing}. Give --label one of: {', '.join(others)}.")
+    raise DataError(f"{path} has no header line with a file column and a {missing}.")
 
 
 def _names(cells: list[str]) -> list[str]:
