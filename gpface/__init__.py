@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from gpface.errors import GpfaceError
     from gpface.one_call import classify
     from gpface.pipeline import Pipeline
+    from gpface.shares import estimate_shares
     from gpface.stored import load_model
 
 __version__ = "0.2.0"
@@ -18,6 +19,7 @@ __all__ = [
     "Pipeline",
     "__version__",
     "classify",
+    "estimate_shares",
     "load_model",
 ]
 
@@ -28,6 +30,7 @@ _HOMES = {
     "GpfaceError": "errors",
     "Pipeline": "pipeline",
     "classify": "one_call",
+    "estimate_shares": "shares",
     "load_model": "stored",
 }
 
