@@ -1,1 +1,1 @@
-"""What every table, chart and HTML report is made of."""
+"""What every table, chart and HTML report is made of. It needs no extra."""

@@ -1,36 +1,28 @@
-"""Self-contained HTML pages. Every text that passes through here is escaped."""
+"""Self-contained HTML pages that fit a phone. Every text that passes through here is escaped."""
 
 import base64
 import io
-import warnings
+from collections.abc import Container, Mapping
 from html import escape
+from importlib.resources import files
 
-import matplotlib
-from matplotlib.figure import Figure
+from PIL import Image
 
+from gpface.arrays import Pixels
 from gpface.text import printable
 from gpface_training.reporting.table import Table
 
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 60rem; margin: 2rem auto;
-  padding: 0 1rem; }
-h2 { margin-top: 2.2rem; font-size: 1.2rem; }
-.scroll { overflow-x: auto; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25rem .9rem .25rem 0; border-bottom: 1px solid #d8dde4; text-align: left; }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(24rem, 100%), 1fr));
-  gap: 0 2rem; }
-img { max-width: 100%; }
-input[type=range] { width: 100%; }
-"""
+# In letters. A longer word may break anywhere; on a phone, a wider table becomes a list.
+_LONGEST_WORD, _PHONE_WIDTH = 12, 42
 
 
 def page(title: str, *parts: str) -> str:
-    """`parts` are HTML."""
+    """`parts` are HTML, here and below."""
+    style = (files(__package__) / "style.css").read_text(encoding="utf-8")
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{text(title)}</title><style>{_STYLE}</style><h1>{text(title)}</h1>\n"
+        f"<title>{text(title)}</title><style>{style}</style><h1>{text(title)}</h1>\n"
         + "\n".join(parts)
         + "</html>\n"
     )
@@ -41,33 +33,65 @@ def text(words: str) -> str:
 
 
 def paragraph(words: str) -> str:
-    return f"<p>{text(words)}</p>"
+    return f"<p>{text(words)}</p>" if words else ""
 
 
 def side_by_side(*parts: str) -> str:
     return f'<div class="pair">{"".join(parts)}</div>'
 
 
-def section(title: str, caption: str, figure: Figure) -> str:
-    return f"<section><h2>{text(title)}</h2>{paragraph(caption)}{image(figure, title)}</section>"
+def section(title: str, caption: str, *parts: str) -> str:
+    return f"<section><h2>{text(title)}</h2>{paragraph(caption)}{''.join(parts)}</section>"
 
 
-def table(content: Table) -> str:
-    def row(cells: list[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{text(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    body = row(content.header, "th") + "".join(row(cells, "td") for cells in content.rows)
-    return f'<h2>{text(content.title)}</h2><div class="scroll"><table>{body}</table></div>'
+def folded_away(summary: str, *parts: str) -> str:
+    return f"<details><summary>{text(summary)}</summary>{''.join(parts)}</details>"
 
 
-def image(figure: Figure, description: str) -> str:
-    svg = io.BytesIO()
-    # Text stays text, so the browser's fonts draw the scripts that Matplotlib's font lacks.
-    with matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(svg, format="svg")
-    return f'<img alt="{text(description)}" src="{data_uri("image/svg+xml", svg.getvalue())}">'
+def definitions(meanings: Mapping[str, str]) -> str:
+    pairs = (f"<dt>{text(term)}</dt><dd>{text(words)}</dd>" for term, words in meanings.items())
+    return f"<dl>{''.join(pairs)}</dl>"
 
 
-def data_uri(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+def table(content: Table, caption: str = "", marked: Container[int] = ()) -> str:
+    """A section under the table's title. The rows whose numbers are `marked` stand out."""
+    return section(content.title, caption, bare_table(content, marked))
+
+
+def bare_table(content: Table, marked: Container[int] = ()) -> str:
+    def cell(tag: str, column: str, words: str) -> str:
+        kind = ' class="long"' * (_longest_word(words) > _LONGEST_WORD)
+        return f'<{tag}{kind} data-column="{text(column)}">{text(words)}</{tag}>'
+
+    def row(tag: str, cells: list[str], kind: str = "") -> str:
+        pairs = zip(content.header, cells, strict=True)
+        return f"<tr{kind}>{''.join(cell(tag, *pair) for pair in pairs)}</tr>"
+
+    columns = zip(content.header, *content.rows, strict=True)
+    width = sum(min(max(map(_longest_word, column)), _LONGEST_WORD) + 1 for column in columns)
+    kind = ' class="wide"' * (width > _PHONE_WIDTH)
+    rows = (
+        row("td", one, ' class="marked"' * (at in marked)) for at, one in enumerate(content.rows)
+    )
+    head = row("th", content.header)
+    return f"<table{kind}><thead>{head}</thead><tbody>{''.join(rows)}</tbody></table>"
+
+
+def faces(*captioned: tuple[Pixels, str]) -> str:
+    """Small pictures in as many columns as fit. A caption's first line describes its picture."""
+    figures = (
+        f'<figure><img alt="{lines[0]}" src="{jpeg_uri(pixels)}">'
+        f"<figcaption>{'<br>'.join(lines)}</figcaption></figure>"
+        for pixels, caption in captioned
+        for lines in [list(map(text, caption.split("\n")))]
+    )
+    return f'<div class="faces">{"".join(figures)}</div>'
+
+
+def jpeg_uri(pixels: Pixels) -> str:
+    Image.fromarray(pixels).save(jpeg := io.BytesIO(), "JPEG", quality=88)
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
+
+
+def _longest_word(words: str) -> int:
+    return max(map(len, printable(words).split(" ")))
