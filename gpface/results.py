@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from gpface.shares import Share
+
 
 class ModelId(BaseModel):
     name: str
@@ -113,13 +115,32 @@ class BatchResults(BaseModel):
 
 
 class TrackedFace(FaceResult):
-    track_id: int
+    track_id: int = Field(description="The same for as long as this person's visit lasts.")
     smoothed: Verdict = Field(description="The average over this track's recent frames.")
 
 
-class FrameResult(Answer):
+class Visit(Verdict):
+    """One person's stay in view. Its answer is the average over its frames."""
+
+    visit: int = Field(description="The `track_id` that its face had.")
+    start: float = Field(description="When the face was first seen, in seconds.")
+    end: float = Field(description="When the face was last seen, in seconds.")
+    probabilities: dict[str, float] = Field(description="Of each class. They sum to one.")
+    age: Age | None = Field(description="Null for a model that cannot give it.")
+    facing_seconds: float = Field(description="How long the head was turned towards the camera.")
+
+
+class VisitSummary(BaseModel):
+    count: int = Field(description="Of visits so far, those that are still open included.")
+    shares: dict[str, Share] = Field(description="Of each class; empty while there is no visit.")
+
+
+class FrameResult(Classification):
     frame: int = Field(description="Which frame this answers, counting from 0.")
-    faces: list[TrackedFace]
+    time: float = Field(description="When the frame arrived, in seconds since the stream opened.")
+    faces: list[TrackedFace]  # type: ignore[assignment]
+    ended: list[Visit] = Field(description="The visits that have ended since the last result.")
+    visits: VisitSummary
 
 
 class FrameFailure(Failure):

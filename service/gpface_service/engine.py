@@ -1,11 +1,14 @@
 """Answers questions about pictures within a worker's capacity. Knows nothing of HTTP requests."""
 
+from collections.abc import Callable
 from functools import partial
 from threading import Event
+from typing import TypeVar
 
 from gpface.decoding import Allowance, EncodedPicture
 from gpface.errors import GpfaceError, TooManyFacesError
 from gpface.pipeline import Pipeline
+from gpface.results import Classification, Identification
 from gpface.stopwatch import Stopwatch
 from gpface_service import metrics
 from gpface_service.capacity import ByteBudget, Places
@@ -16,6 +19,10 @@ from gpface_service.questions import A, Models, Question
 from gpface_service.registry import Registry
 from gpface_service.settings import ServiceSettings
 from gpface_store import ModelStore
+
+R = TypeVar("R", bound=Classification | Identification)
+# It may be begun more than once, so it must change nothing until it has succeeded.
+Work = Callable[[EncodedPicture, Stopwatch], R]
 
 
 class Engine:
@@ -38,38 +45,33 @@ class Engine:
         return [(await self.registry.get(name)).expecting(question.kind) for name in names]
 
     async def answer(self, question: Question[A], models: Models, data: bytes) -> A:
+        return await self.work_on(data, partial(question.ask, self.pipeline, models))
+
+    async def work_on(self, data: bytes, work: Work[R]) -> R:
         with self.queue.place():
-            return await self.lanes.run(partial(self._answer, question, models, data))
+            return await self.lanes.run(partial(self._answer, work, data))
 
     async def answer_each(
         self, question: Question[A], models: Models, pictures: list[bytes]
     ) -> list[A | GpfaceError]:
         """One job at a time, so that single requests get their turn between a batch's pictures."""
         results: list[A | GpfaceError] = []
+        work = partial(question.ask, self.pipeline, models)
         with self.queue.place():
             for data in pictures:
                 try:
-                    results.append(
-                        await self.lanes.run(partial(self._answer, question, models, data))
-                    )
+                    results.append(await self.lanes.run(partial(self._answer, work, data)))
                 except GpfaceError as error:
                     # A copy, since the traceback holds on to the pixels.
                     results.append(RequestError(error.code, str(error)))
         return results
 
-    def _answer(
-        self,
-        question: Question[A],
-        models: Models,
-        data: bytes,
-        allowance: Allowance,
-        abandoned: Event,
-    ) -> A:
+    def _answer(self, work: Work[R], data: bytes, allowance: Allowance, abandoned: Event) -> R:
         if not data:
             raise malformed("No picture was sent: the upload is empty.")
         if len(data) > self.settings.max_bytes:
             raise too_large(self.settings.max_bytes)
         picture = EncodedPicture(data, self.settings.max_pixels, allowance, abandoned)
-        result = question.ask(self.pipeline, models, picture, stopwatch := Stopwatch())
+        result = work(picture, stopwatch := Stopwatch())
         metrics.record(result, stopwatch)
         return result

@@ -5,23 +5,38 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
+from typing import NamedTuple
 
 from fastapi import WebSocket, WebSocketDisconnect
 
+from gpface.decoding import EncodedPicture
 from gpface.errors import GpfaceError
+from gpface.model import Model
 from gpface.results import FrameFailure, FrameResult, Problem
+from gpface.stopwatch import Stopwatch
+from gpface.video.track import PATIENCE
+from gpface.video.watcher import Watcher
 from gpface_service.engine import Engine
 from gpface_service.errors import malformed
 from gpface_service.problems import problem_of
 from gpface_service.questions import StreamQuery
-from gpface_service.tracking import Tracker
+
+
+class _Frame(NamedTuple):
+    number: int
+    time: float
+    content: bytes | Problem
+
+    @property
+    def size(self) -> int:
+        return len(self.content) if isinstance(self.content, bytes) else 0
 
 
 class Stream:
     def __init__(self, socket: WebSocket, engine: Engine, options: StreamQuery) -> None:
         self._socket, self._engine, self._options = socket, engine, options
-        self._tracker = Tracker()
-        self._newest: asyncio.Queue[tuple[int, bytes | Problem]] = asyncio.Queue(maxsize=1)
+        self._watcher, self._opened_at = Watcher(engine.pipeline, options), time.monotonic()
+        self._newest: asyncio.Queue[_Frame] = asyncio.Queue(maxsize=1)
         self._asked = asyncio.Semaphore(0)
         self._numbers = count()
 
@@ -42,40 +57,49 @@ class Stream:
             self._asked.release()
             return True
         if self._newest.full():
-            take_bytes(-_size(self._newest.get_nowait()[1]))
+            take_bytes(-self._newest.get_nowait().size)
         try:
             if (frame := message.get("bytes")) is None:
                 raise malformed("Send each frame as a binary message.")
             take_bytes(len(frame))
         except GpfaceError as error:
             frame = problem_of(error)
-        self._newest.put_nowait((next(self._numbers), frame))
+        self._newest.put_nowait(_Frame(next(self._numbers), self._now(), frame))
         return True
 
     async def _answer_frames(self, take_bytes: Callable[[int], None]) -> None:
         while True:
-            if self._options.paced:
-                await self._asked.acquire()
-            number, frame = await self._newest.get()
-            answer = await self._answer(number, frame)
-            take_bytes(-_size(frame))
+            frame = await self._next_frame()
+            answer = await self._answer(frame)
+            take_bytes(-frame.size)
             del frame
             # Starlette and uvicorn raise RuntimeError for a send just after the close.
             with suppress(WebSocketDisconnect, RuntimeError):
                 await self._socket.send_text(answer.model_dump_json())
 
-    async def _answer(self, number: int, frame: bytes | Problem) -> FrameResult | FrameFailure:
-        if isinstance(frame, Problem):
-            return FrameFailure(frame=number, error=frame)
+    async def _next_frame(self) -> _Frame:
+        """A stream that falls silent forgets its faces too."""
+        forgetting = asyncio.get_running_loop().call_later(PATIENCE, self._watcher.end_visits)
+        try:
+            if self._options.paced:
+                await self._asked.acquire()
+            return await self._newest.get()
+        finally:
+            forgetting.cancel()
+
+    async def _answer(self, frame: _Frame) -> FrameResult | FrameFailure:
+        def see(picture: EncodedPicture, stopwatch: Stopwatch) -> FrameResult:
+            classifiers = [model.expecting(Model) for model in models]
+            return self._watcher.see(classifiers, picture, frame.number, frame.time, stopwatch)
+
+        self._watcher.wait_until(frame.time)
+        if isinstance(frame.content, Problem):
+            return FrameFailure(frame=frame.number, error=frame.content)
         try:
             models = await self._engine.admit(self._options)
-            result = await self._engine.answer(self._options, models, frame)
+            return await self._engine.work_on(frame.content, see)
         except GpfaceError as error:
-            return FrameFailure(frame=number, error=problem_of(error))
-        threshold = self._options.min_probability
-        faces = self._tracker.update(result.faces, threshold, time.monotonic())
-        return FrameResult.model_validate(dict(result, frame=number, faces=faces))
+            return FrameFailure(frame=frame.number, error=problem_of(error))
 
-
-def _size(frame: bytes | Problem) -> int:
-    return len(frame) if isinstance(frame, bytes) else 0
+    def _now(self) -> float:
+        return time.monotonic() - self._opened_at

@@ -1,33 +1,11 @@
-from hypothesis import given
-from hypothesis import strategies as st
+import time
 
-from gpface.results import Box, Eyes, FaceResult, Pose
-from gpface_service.tracking import Tracker
 from tests.pictures import BLANK, MAN, WOMAN, encoded, scene
 
-CLASSES = ("male", "female")
 
-
-def seen(female, x=0):
-    return FaceResult(
-        box=Box(x=x, y=0, width=100, height=120),
-        eyes=Eyes(left=(0, 0), right=(1, 0)),
-        label=CLASSES[female > 0.5],
-        probability=max(female, 1 - female),
-        uncertain=False,
-        score=female - 0.5,
-        variance=1,
-        probabilities={"male": 1 - female, "female": female},
-        second_opinion=False,
-        age=None,
-        pose=Pose(yaw=0, pitch=0, roll=0),
-        also={},
-    )
-
-
-def smoothed(probabilities):
-    tracker = Tracker()
-    return [tracker.update([seen(p)], 0.9, now=0)[0].smoothed for p in probabilities]
+def exchange(socket, frame):
+    socket.send_bytes(frame)
+    return socket.receive_json()
 
 
 def test_faces_keep_their_ids_while_they_move_and_a_bad_frame_ends_nothing(client):
@@ -65,26 +43,6 @@ def test_a_paced_reader_gets_only_the_newest_frame(client):
             assert (result["frame"], len(result["faces"])) == (newest, 1)
 
 
-def test_the_label_does_not_flicker_but_does_follow_a_real_change():
-    assert {verdict.label for verdict in smoothed([0.56, 0.42] * 20)} == {"female"}
-    assert smoothed([0.99] * 20 + [0.01])[-1].label == "female"
-    assert smoothed([0.99] * 20 + [0.01] * 5)[-1].label == "male"
-
-
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=50))
-def test_smoothing_is_never_surer_than_the_frames(probabilities):
-    last = smoothed(probabilities)[-1]
-    for_label = [p if last.label == "female" else 1 - p for p in probabilities]
-    assert min(for_label) - 1e-9 <= last.probability <= max(for_label) + 1e-9
-
-
-def test_a_face_that_jumps_or_returns_late_is_someone_new():
-    tracker = Tracker()
-    visits = [(0, 0), (20, 0.1), (400, 0.2), (400, 60)]
-    ids = [tracker.update([seen(0.9, x)], 0.9, now)[0].track_id for x, now in visits]
-    assert ids == [1, 1, 2, 3]
-
-
 def test_each_early_next_gets_a_result(client):
     with client.websocket_connect("/classify/stream?paced=true") as socket:
         for _ in range(3):
@@ -92,3 +50,20 @@ def test_each_early_next_gets_a_result(client):
         for number in range(3):
             socket.send_bytes(WOMAN)
             assert socket.receive_json()["frame"] == number
+
+
+def test_a_visit_is_counted_while_open_and_reported_once_when_it_ends(client, monkeypatch):
+    monkeypatch.setattr("gpface_service.stream.PATIENCE", 0.3)
+    with client.websocket_connect("/classify/stream") as socket:
+        results = [exchange(socket, WOMAN) for _ in range(6)]
+        time.sleep(0.6)
+        results += [exchange(socket, BLANK) for _ in range(2)]
+    first, *_, seen, gone, later = results
+    assert first["visits"] == {"count": 0, "shares": {}}
+    assert seen["visits"]["count"] == later["visits"]["count"] == 1
+    assert seen["visits"]["shares"]["female"]["estimate"] > 0.5
+    assert [len(result["ended"]) for result in results] == [0] * 6 + [1, 0]
+    (visit,), (face,) = gone["ended"], seen["faces"]
+    assert (visit["visit"], visit["label"]) == (face["track_id"], "female")
+    assert (visit["start"], visit["end"]) == (first["time"], seen["time"])
+    assert gone["time"] >= seen["time"] + 0.6

@@ -1,0 +1,85 @@
+"""From one frame's faces to the next one's. A scene is never changed, so a step may be retried."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from gpface.decoding import EncodedPicture
+from gpface.detectors.search import check_work, search_scale
+from gpface.errors import TooManyFacesError
+from gpface.images import ImageLike, picture_of
+from gpface.locator import Face
+from gpface.model import Model
+from gpface.options import ClassifyOptions
+from gpface.picture import Picture
+from gpface.pipeline import Pipeline
+from gpface.stopwatch import Stopwatch
+from gpface.video.search import Searches, search
+from gpface.video.sighting import Sighting, follow
+
+
+@dataclass(frozen=True)
+class Scene:
+    # Largest first.
+    sightings: list[Sighting]
+    # None if the next frame needs a full search.
+    searches: Searches | None
+    # The frame's size and the models' versions. If either changes, nothing carries over.
+    setting: tuple[object, ...]
+
+
+def next_scene(
+    pipeline: Pipeline,
+    models: Sequence[Model],
+    image: ImageLike | EncodedPicture,
+    asked: ClassifyOptions,
+    last: Scene | None,
+    now: float,
+    stopwatch: Stopwatch,
+) -> tuple[Picture, Scene]:
+    """An array's colours are in OpenCV's order."""
+    picture = picture_of(image, pipeline.settings.max_pixels, "bgr")
+    finder, size = (
+        pipeline.finder(models[0].recipe, asked.min_face),
+        (picture.width, picture.height),
+    )
+    scale, setting = search_scale(*size, finder.min_face), (size, *(one.version for one in models))
+    if asked.min_face:
+        check_work(*size, asked.min_face)
+    if isinstance(image, EncodedPicture):
+        image.allow_search(size[0] * size[1] * scale**2)
+    if not last or last.setting != setting:
+        last = Scene([], None, setting)
+    # The finest level first, since a JPEG's coarser ones then need no decoding of their own.
+    window = finder.locator.window
+    steps = (abs(one.face.placement.axis) * window.span / window.width for one in last.sightings)
+    picture.level_for(min([1 / scale, *steps]))
+    stopwatch.lap("decode")
+
+    followed = follow(picture, last.sightings)
+    followed = [one for one in followed if one.face.width >= (finder.min_face or 0)]
+    stopwatch.lap("locate")
+    goes_on = len(followed) == len(last.sightings)
+    new, searches = search(finder, picture, followed, last.searches if goes_on else None, now)
+    stopwatch.lap("detect")
+
+    found: list[tuple[Face, Sighting | None]] = [(one.face, one) for one in followed]
+    found += [(face, None) for face in new]
+    if len(found) > 1:
+        found.sort(key=lambda pair: -math.prod(pair[0].box(picture)[2:]))
+    kept = found[: asked.max_faces]
+    if len(kept) > (most := pipeline.settings.max_faces):
+        raise TooManyFacesError(
+            f"The frame has {len(kept)} faces; the limit is {most}. "
+            "Set max_faces to get the largest ones."
+        )
+    due = [at for at, (_, before) in enumerate(kept) if not before or before.is_due(now)]
+    faces = [kept[at][0] for at in due]
+    results = pipeline.describe(
+        models[0], picture, faces, models[1:], asked.min_probability, stopwatch
+    )
+    for at, face, result in zip(due, faces, results, strict=True):
+        kept[at] = face, Sighting.read(picture, face, result, now, kept[at][1])
+    sightings = [sighting for _, sighting in kept if sighting]
+    # A face that was left out is not followed, and may yet become one of the largest.
+    return picture, Scene(sightings, searches if len(kept) == len(found) else None, setting)
