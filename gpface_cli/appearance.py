@@ -95,6 +95,6 @@ def sparse(
         )
         followed = study.tested_label(label)
         result = study.run(Terminal())
-    report.write_text(html_report(study, result, followed), encoding="utf-8")
+    report.write_text(html_report(study, result, followed, data), encoding="utf-8")
     print_table(**vars(errors_table(result)))
     say(f"{summary(study)} Report: {report}")

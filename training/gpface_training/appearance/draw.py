@@ -1,5 +1,7 @@
 """Runs an appearance model backwards, from parameters to a picture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 from scipy.ndimage import distance_transform_edt
@@ -30,16 +32,25 @@ def render(model: AppearanceModel, parameters: Floats, size: int = 128) -> Pixel
     return picture
 
 
+def mode_faces(
+    model: AppearanceModel, mode: int, deviations: Sequence[int] = _DEVIATIONS, size: int = 128
+) -> list[Pixels]:
+    """The mean face, moved along one mode by each of `deviations`."""
+    eigenvalues = model.combined.eigenvalues
+    step = np.sqrt(eigenvalues) * (np.arange(len(eigenvalues)) == mode)
+    return [render(model, count * step, size) for count in deviations]
+
+
 def modes_figure(model: AppearanceModel, modes: int = 5) -> Figure:
     """Figure 1 of Costen and Brown, with a column for each mode."""
-    steps = np.diag(np.sqrt(model.combined.eigenvalues))[:modes]
-    figure = Figure((1.5 * len(steps) + 0.4, 4.7), layout="constrained")
-    grid = figure.subplots(len(_DEVIATIONS), len(steps), squeeze=False)
-    for row, deviations in zip(grid, _DEVIATIONS, strict=True):
-        row[0].set_ylabel(f"{deviations:+d} s.d." if deviations else "mean")
-        for axes, step in zip(row, steps, strict=True):
-            axes.imshow(render(model, deviations * step), cmap="gray", vmin=0, vmax=255)
+    modes = min(modes, len(model.combined.eigenvalues))
+    figure = Figure((1.5 * modes + 0.4, 4.7), layout="constrained")
+    grid = figure.subplots(len(_DEVIATIONS), modes, squeeze=False)
+    for mode, column in enumerate(grid.T):
+        column[0].set_title(f"mode {mode + 1}", fontsize=10)
+        for axes, face in zip(column, mode_faces(model, mode), strict=True):
+            axes.imshow(face, cmap="gray", vmin=0, vmax=255)
             axes.set(xticks=[], yticks=[], frame_on=False)
-    for number, axes in enumerate(grid[0], 1):
-        axes.set_title(f"mode {number}", fontsize=10)
+    for axes, deviations in zip(grid[:, 0], _DEVIATIONS, strict=True):
+        axes.set_ylabel(f"{deviations:+d} s.d." if deviations else "mean")
     return figure

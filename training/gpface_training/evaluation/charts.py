@@ -1,57 +1,72 @@
 """The report's charts."""
 
 import numpy as np
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from gpface.arrays import Floats
 from gpface_training.evaluation.evaluate import Evaluation
 from gpface_training.evaluation.measures import Rate
-from gpface_training.reporting.chart import BLUE, GREY, ORANGE, chart, plain
+from gpface_training.evaluation.tables import crossed_classes, worst_groups
+from gpface_training.reporting.axis import Axis
+from gpface_training.reporting.chart import GREY, ORANGE, Series, chart
+from gpface_training.reporting.ranges import Range, range_chart
 
 
-def reliability_chart(result: Evaluation) -> Figure:
-    figure, axes = chart("Stated probability", "Share right")
-    axes.plot([0.5, 1], [0.5, 1], "--", color=GREY, label="perfectly honest")
-    rates, bars = _with_intervals([one.accuracy for one in result.reliability])
-    stated = [one.probability for one in result.reliability]
-    axes.errorbar(stated, rates, bars, fmt="o", color=BLUE, elinewidth=1, label="this model")
-    axes.set(xlim=(0.49, 1.01), ylim=(0, 1.03))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(frameon=False, loc="lower right")
-    return figure
+def reliability_chart(result: Evaluation) -> str:
+    across = Axis.of_shares("Stated probability", lowest=1 / len(result.classes))
+    ends, stated = [across.start, 1], [one.probability for one in result.reliability]
+    ranges = [found for one in result.reliability if (found := _range(one.accuracy))]
+    rates, spans = [one.value for one in ranges], [(one.low, one.high) for one in ranges]
+    series = [
+        Series("this model", stated, rates, look="dots", spans=spans),
+        Series("perfectly honest", ends, ends, GREY, "dashes"),
+    ]
+    return chart(
+        "The share right at each stated probability", across, Axis.of_shares("Right"), series
+    )
 
 
-def coverage_chart(result: Evaluation) -> Figure:
-    figure, axes = chart("Photos answered, surest first", "Error among them")
-    axes.plot([p.coverage for p in result.coverage], [p.error for p in result.coverage], color=BLUE)
+def coverage_chart(result: Evaluation) -> str:
+    errors = [point.error for point in result.coverage]
+    series = [Series("every threshold", [point.coverage for point in result.coverage], errors)]
     if (right := result.accuracy_when_confident.rate) is not None:
-        label = f"probability {result.min_probability:g} or more"
-        axes.plot(result.confident.rate or 0, 1 - right, "o", color=ORANGE, label=label)
-        axes.legend(frameon=False, loc="upper left")
-    axes.set(xlim=(0, 1.02))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+        name, answered = f"threshold {result.min_probability:g}", result.confident.rate or 0
+        series.append(Series(name, [answered], [1 - right], ORANGE, "dots"))
+    up = Axis.of_shares("Wrong, of those answered", max(0.05, *errors, *series[-1].y))
+    across = Axis.of_shares("Photos answered, surest first")
+    return chart("The error as more photos are answered", across, up, series)
 
 
-def group_chart(result: Evaluation, column: str) -> Figure:
-    groups = result.groups[column]
-    figure, axes = chart("Error, with its 95% interval", "", 8, 1.1 + 0.42 * len(groups))
-    for label, colour, offset in zip(result.classes, (BLUE, ORANGE), (-0.2, 0.2), strict=True):
-        rates, bars = _with_intervals([group.error_by_label[label] for group in groups.values()])
-        places = np.arange(len(groups)) + offset
-        # The space keeps a label that begins with an underscore, which the legend would leave out.
-        axes.barh(
-            places, rates, 0.38, xerr=bars, color=colour, ecolor=GREY, label=f" {plain(label)}"
-        )
-    axes.set_yticks(range(len(groups)), [plain(value) for value in groups])
-    axes.invert_yaxis()
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(frameon=False, loc="outside upper right", ncols=2)
-    return figure
+def group_chart(result: Evaluation, column: str) -> str:
+    crossed, worst = crossed_classes(result, column), worst_groups(result, column)
+    rows = {
+        value + " (worst)" * (value in worst): [
+            _range(rate)
+            for rate in [*map(group.error_by_label.__getitem__, crossed)] or [group.error]
+        ]
+        for value, group in result.groups[column].items()
+    }
+    highest = max(one.high for ranges in rows.values() for one in ranges if one)
+    across = Axis.of_shares("Wrong, with its 95% interval", highest)
+    return range_chart(f"The error by {column}", across, crossed or ["all photos"], rows)
 
 
-def _with_intervals(rates: list[Rate]) -> tuple[Floats, Floats]:
-    table = np.array([[rate.rate, rate.low, rate.high] for rate in rates], float).reshape(-1, 3).T
-    return table[0], np.abs(table[1:] - table[0])
+def age_chart(result: Evaluation) -> str:
+    pairs = [
+        (photo.true_age, photo.answer.age.years)
+        for photo in result.photos
+        if photo.answer and photo.answer.age and photo.true_age is not None
+    ]
+    true, apparent = np.unique(pairs, axis=0).T
+    oldest = max(true.max(), apparent.max())
+    across, up = Axis.of_counts("Age in the table", oldest), Axis.of_counts("Apparent age", oldest)
+    ends = [0, across.end]
+    series = [
+        Series("faces", true, apparent, look="dots"),
+        Series("equal", ends, ends, GREY, "dashes"),
+    ]
+    return chart("Apparent age against the table's age", across, up, series)
+
+
+def _range(rate: Rate) -> Range | None:
+    if rate.rate is None or rate.low is None or rate.high is None:
+        return None
+    return Range(rate.rate, rate.low, rate.high)

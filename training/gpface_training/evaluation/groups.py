@@ -14,6 +14,8 @@ import numpy as np
 from gpface.arrays import Array
 from gpface.text import folded
 from gpface_training.data.photos import GENDERS, Photo, commonest_spellings
+from gpface_training.evaluation.ages import is_age_column
+from gpface_training.evaluation.dates import moments_of
 from gpface_training.evaluation.measures import Rate
 
 # A column with more values than this names individuals, not groups.
@@ -29,25 +31,41 @@ class Group:
 
 
 def error_by_column(
-    photos: Sequence[Photo], wrong: Array, classes: tuple[str, ...]
+    photos: Sequence[Photo], wrong: Array, classes: tuple[str, ...], title: str | None = None
 ) -> tuple[dict[str, dict[str, Group]], list[str]]:
-    """The groups of each column, and the columns that have too many values to show."""
+    """The groups of each column, and the columns that have too many values to show.
+
+    The label comes first, under `title`.
+    """
     labels = np.array([photo.label for photo in photos])
-    title = "gender" if classes == GENDERS and photos[0].cell("gender") is None else "label"
-    columns = {title: _rows_by_name(labels.tolist(), folded)}
-    for name in photos[0].columns:
-        columns[name] = _grouped(name, [photo.columns[name] for photo in photos])
+    usual = "gender" if classes == GENDERS and photos[0].cell("gender") is None else "label"
+    others, crowded = members_by_column(photos)
+    columns = {title or usual: _rows_by_name(labels.tolist(), natural_order)} | others
 
     def group(rows: Array) -> Group:
         by_label = {label: Rate.of(wrong[rows][labels[rows] == label]) for label in classes}
         return Group(Rate.of(wrong[rows]), by_label)
 
-    crowded = [name for name, groups in columns.items() if len(groups) > MAX_GROUPS]
     return {
         name: {value: group(rows) for value, rows in groups.items()}
         for name, groups in columns.items()
-        if name not in crowded
     }, crowded
+
+
+def members_by_column(photos: Sequence[Photo]) -> tuple[dict[str, dict[str, Array]], list[str]]:
+    """For each group of each column, its places in `photos`; and the columns with too many."""
+    columns = {
+        name: _grouped(name, [photo.columns[name] for photo in photos])
+        for name in photos[0].columns
+    }
+    crowded = [name for name, groups in columns.items() if len(groups) > MAX_GROUPS]
+    return {name: groups for name, groups in columns.items() if name not in crowded}, crowded
+
+
+def natural_order(text: str) -> tuple[Decimal, str]:
+    """Puts "3-9" before "10-19"."""
+    number = _NUMBER.match(text)
+    return Decimal(number[0] if number else "inf"), folded(text)
 
 
 def _grouped(column: str, cells: list[str]) -> dict[str, Array]:
@@ -56,14 +74,16 @@ def _grouped(column: str, cells: list[str]) -> dict[str, Array]:
     Ages go by decade, other numbers by quartile if there are many, and text whatever its case.
     """
     numbers, ranges = _numbers(cells), {}
-    if folded(column) == "age":
+    if is_age_column(column):
         ranges = {cell: _decade(age) for cell, age in numbers.items() if age >= 0}
     elif len(set(numbers.values())) > MAX_GROUPS and folded(column) not in ("person", "id"):
         ranges = _quartiles([cell for cell in cells if cell in numbers], numbers)
     spellings = commonest_spellings(cells) | {"": _BLANK}
     names = [ranges.get(cell) or spellings[folded(cell)] for cell in cells]
+    if len(set(names)) <= MAX_GROUPS:
+        numbers |= moments_of(set(cells) - set(numbers))
     places = {
-        name: (numbers.get(cell, _leading_number(name)), folded(name))
+        name: (numbers[cell], folded(name)) if cell in numbers else natural_order(name)
         for cell, name in zip(cells, names, strict=True)
     }
     return _rows_by_name(names, places.__getitem__)
@@ -112,9 +132,3 @@ def _quartiles(cells: list[str], numbers: dict[str, Decimal]) -> dict[str, str]:
         name = first if numbers[first] == numbers[last] else f"{first} to {last}"
         ranges |= dict.fromkeys(members, name)
     return ranges
-
-
-def _leading_number(text: str) -> Decimal:
-    """Puts "3-9" before "10-19"."""
-    number = _NUMBER.match(text)
-    return Decimal(number[0] if number else "inf")

@@ -1,15 +1,18 @@
 """Accuracy, log loss, calibration and coverage, from labels and probabilities."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.stats import binomtest
 
 from gpface.arrays import Array, Floats
-from gpface.classifiers import Prediction
 
 # Of equal width, from 0 to 1.
 CALIBRATION_BINS = 20
+_THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,15 @@ class Rate:
     high: float | None
 
     @classmethod
-    def of(cls, outcomes: Array) -> "Rate":
-        count, total = int(outcomes.sum()), len(outcomes)
+    def of(cls, outcomes: Array | Sequence[bool]) -> "Rate":
+        count, total = int(np.sum(outcomes)), len(outcomes)
         if not total:
             return cls(0, 0, None, None, None)
-        low, high = binomtest(count, total).proportion_ci(method="wilson")
-        return cls(count, total, count / total, float(low), float(high))
+        rate, weight = count / total, total + _Z**2
+        centre = (count + _Z**2 / 2) / weight
+        half = _Z * math.sqrt(count * (1 - rate) + _Z**2 / 4) / weight
+        low, high = centre - half if count else 0.0, centre + half if count < total else 1.0
+        return cls(count, total, rate, low, high)
 
 
 @dataclass(frozen=True)
@@ -44,8 +50,26 @@ class CoveragePoint:
     error: float
 
 
-def log_loss(prediction: Prediction, labels: Array) -> float:
-    of_truth = prediction.probabilities[labels[:, None] == np.array(prediction.classes)]
+@dataclass(frozen=True)
+class Threshold:
+    min_probability: float
+    answered: Rate
+    right: Rate
+
+    @classmethod
+    def at(cls, least: float, probability: Floats, right: Array, photos: int) -> "Threshold":
+        """`photos` also counts those without a face, which are never answered."""
+        kept = probability >= least
+        return cls(least, Rate.of(np.pad(kept, (0, photos - len(kept)))), Rate.of(right[kept]))
+
+
+def thresholds(classes: int, chosen: float) -> list[float]:
+    """The usual ones that can hold an answer back, with none at all and the user's own."""
+    return sorted({0.0, chosen, *(least for least in _THRESHOLDS if least > 1 / classes)})
+
+
+def log_loss(of_truth: Floats) -> float:
+    """From the probability that each photo's own label was given."""
     return float(-np.log(of_truth.clip(1e-15)).mean())
 
 

@@ -3,11 +3,14 @@
 import base64
 import io
 from collections.abc import Container, Mapping
+from datetime import date
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 
 from PIL import Image
 
+from gpface import __version__
 from gpface.arrays import Pixels
 from gpface.text import printable
 from gpface_training.reporting.table import Table
@@ -34,6 +37,12 @@ def text(words: str) -> str:
 
 def paragraph(words: str) -> str:
     return f"<p>{text(words)}</p>" if words else ""
+
+
+def provenance(data: Path) -> str:
+    """Words for a report's data and date. Folders further up would only give away a user's name."""
+    name = "/".join(data.resolve().parts[1:][-2:])
+    return f"Data: {name}. Made on {date.today()} by gpface {__version__}."
 
 
 def side_by_side(*parts: str) -> str:

@@ -26,7 +26,7 @@ from gpface_training.sparse.classifier import (
 POWERS = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0)
 SOURCES: tuple[PriorSource, ...] = get_args(PriorSource)
 RULES: tuple[Rule, ...] = get_args(Rule)
-BASELINES = ("Nearest neighbour", "Linear SVM")
+BASELINES = GUESSING, NEAREST, SVM = ("Guessing the commonest", "Nearest neighbour", "Linear SVM")
 THETA_STEPS = 40
 
 
@@ -112,11 +112,12 @@ def _tally(
             tallies["curve", "training"] = wrong[..., train].sum(-1)
             tallies["curve", "test"] = wrong[..., test].sum(-1)
 
+    count_errors(GUESSING, np.tile(targets[train].mean(0), (len(test), 1)))
     nearest = KNeighborsClassifier(1).fit(x[train], labels[train]).predict(x[test])
-    count_errors(BASELINES[0], one_against_rest(nearest, labels.max() + 1))
+    count_errors(NEAREST, one_against_rest(nearest, labels.max() + 1))
     unit = x / x[train].std()
     count_errors(
-        BASELINES[1],
+        SVM,
         LinearSVC(dual=False).fit(unit[train], labels[train]).decision_function(unit[test]),
     )
     return tallies

@@ -32,6 +32,8 @@ class Study:
     labels: Array
     parameters: Floats
     folds: list[Fold]
+    # The photos that could not be used, and why.
+    skipped: list[tuple[Photo, str]]
 
     def tested_label(self, typed: str | None) -> str:
         """As `classes` spells it; the first, if none is typed."""
@@ -72,7 +74,7 @@ def _study_of(
     marked: MarkedFaces, appearance: AppearanceModel | None, folds: int, repeats: int
 ) -> Study:
     """Without an appearance model, some people are set aside to build one, as in the paper."""
-    origin = "taken from the store"
+    origin, skipped = "taken from the store", marked.found.skipped
     if appearance is None:
         builders, tested = _set_aside(marked)
         appearance, marked = marked.subset(builders).fit(), marked.subset(tested)
@@ -88,7 +90,7 @@ def _study_of(
         for fold in folds_of(marked.found.labels, groups, folds, seed)
     ]
     parameters = appearance.project(*marked.sample(appearance.mesh))
-    return Study(appearance, origin, classes.tolist(), labels, parameters, splits)
+    return Study(appearance, origin, classes.tolist(), labels, parameters, splits, skipped)
 
 
 def _set_aside(marked: MarkedFaces) -> tuple[Array, Array]:
