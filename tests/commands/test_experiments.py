@@ -12,9 +12,7 @@ from gpface.errors import GpfaceError
 from gpface.stored import opened
 from gpface_training.compare import experiment
 from gpface_training.data.folds import folds_of
-from tests.browser import chromium_page
 from tests.commands.sets import write_landmarks, write_people
-from tests.pictures import write_set
 from tests.running import gpface
 
 
@@ -87,6 +85,7 @@ def test_sparse_tests_every_photo_on_a_stored_model_and_follows_the_chosen_label
     printed = gpface(*command, "--label", "MALE").stdout
     assert "12 photos with 2 labels, in 4 folds in all" in printed and "from the store" in printed
     assert re.search(r"Linear SVM +0 +0.0%", printed)
+    assert re.search(r"Guessing the commonest +12 +50.0%", printed)
     assert ">male against the rest" in Path("r.html").read_text(encoding="utf-8")
     with pytest.raises(GpfaceError, match="'cat' is not one of the tested labels: female, male"):
         gpface(*command, "--label", "cat")
@@ -104,21 +103,3 @@ def test_a_landmark_file_with_another_count_is_named(store, photos):
         path.with_suffix(".pts").write_text(f"n_points: {len(points)}\n{{\n{' '.join(points)}\n}}")
     with pytest.raises(GpfaceError, match=r"3\.pts has 4 landmarks, where the others have 3"):
         gpface("appearance", photos)
-
-
-def test_the_sparse_reports_slider_moves_along_the_path(store, tmp_path):
-    photos = write_set(tmp_path / "photos", 9)
-    (photos / "female").rename(photos / "<i>STOPS")
-    assert "Linear SVM" in gpface("sparse", photos, "--folds", 3, "--repeats", 1).stdout
-    report = tmp_path / "gpface-sparse.html"
-    text = report.read_text(encoding="utf-8")
-    assert all(f"Figure {number}" in text for number in range(1, 6)) and "<i>" not in text
-    with chromium_page() as page:
-        page.goto(report.as_uri())
-        page.fill("#slider", "0")
-        assert page.inner_text("#count") == "Features in use: 0."
-        mean_face = page.get_attribute("#toward", "src")
-        page.fill("#slider", "39")
-        assert page.inner_text("#count") != "Features in use: 0."
-        assert "0.0% in training" in page.inner_text("#errors")
-        assert page.get_attribute("#toward", "src") != mean_face

@@ -1,5 +1,6 @@
 """How `evaluate` turns the columns of a table into groups."""
 
+from datetime import datetime
 from decimal import Decimal
 
 import numpy as np
@@ -67,3 +68,17 @@ def test_ranges_never_overlap_and_hold_what_they_say(tmp_path_factory, steps, ba
     for name, count in groups.items():
         ends = [Decimal(end) for end in name.split(" to ")]
         assert count == sum(ends[0] <= value <= ends[-1] for value in values)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%Y-%m-%dT%H:%M:%S", "%d/%m/%Y %H:%M"),
+        *("%d-%b-%y", "%B %d, %Y", "%m/%d/%Y %I:%M %p", "%b-%y", "%m/%Y"),
+    ],
+)
+def test_dates_are_put_in_order(tmp_path, form):
+    days = [(2023, 10, 20), (2023, 12, 31), (2024, 1, 15), (2024, 2, 1), (2025, 1, 2)]
+    dates = [datetime(*day, 14, 30).strftime(form) for day in days]
+    groups = sizes(tmp_path, "label;day", [f"f;{cell}" for cell in ["unknown", *dates[::-1]]])
+    assert list(groups["day"]) == [*dates, "unknown"]

@@ -56,15 +56,14 @@ def confusion_table(result: Evaluation) -> Table:
         by_label = next(iter(result.groups.values()))
         for label, row in counts.items():
             row.append(by_label[label].error.total - sum(row) if label in by_label else 0)
-    title = "Answers by label"
     if len(counts) <= _MOST_IN_A_GRID:
         rows = [[label, *map(str, row)] for label, row in counts.items() if any(row)]
-        return Table(title, ["Label", *names], rows)
+        return Table("Labels (rows) and answers (columns)", ["Label", *names], rows)
     pairs = [
         (row[at], label, name) for label, row in counts.items() for at, name in enumerate(names)
     ]
     rows = [[label, name, str(photos)] for photos, label, name in pairs if photos]
-    return Table(title, ["Label", "Answer", "Photos"], rows)
+    return Table("Labels and answers", ["Label", "Answer", "Photos"], rows)
 
 
 def crossed_classes(result: Evaluation, column: str) -> list[str]:

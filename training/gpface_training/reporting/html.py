@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Container, Mapping
 from datetime import date
 from html import escape
@@ -15,8 +16,11 @@ from gpface.arrays import Pixels
 from gpface.text import printable
 from gpface_training.reporting.table import Table
 
-# In letters. A longer word may break anywhere; on a phone, a wider table becomes a list.
-_LONGEST_WORD, _PHONE_WIDTH = 12, 42
+# In digits' widths. A longer word may break anywhere; on a phone, a wider table becomes a list.
+_LONGEST_WORD, _PHONE_WIDTH = 11, 38
+_NARROW = " ().,:-fijlrt"
+# Such as "(4.3-31.0)" and "3 of 24", which are misread when a line ends inside them.
+_FIGURES = re.compile(r"\([\d.]{1,5}(?:-| to )[\d.]{1,5}\)|\(?\b\d{1,6} of \d{1,6}\b\)?")
 
 
 def page(title: str, *parts: str) -> str:
@@ -70,7 +74,8 @@ def table(content: Table, caption: str = "", marked: Container[int] = ()) -> str
 def bare_table(content: Table, marked: Container[int] = ()) -> str:
     def cell(tag: str, column: str, words: str) -> str:
         kind = ' class="long"' * (_longest_word(words) > _LONGEST_WORD)
-        return f'<{tag}{kind} data-column="{text(column)}">{text(words)}</{tag}>'
+        shown = _FIGURES.sub(r"<span>\g<0></span>", text(words))
+        return f'<{tag}{kind} data-column="{text(column)}"><div>{shown}</div></{tag}>'
 
     def row(tag: str, cells: list[str], kind: str = "") -> str:
         pairs = zip(content.header, cells, strict=True)
@@ -83,14 +88,15 @@ def bare_table(content: Table, marked: Container[int] = ()) -> str:
         row("td", one, ' class="marked"' * (at in marked)) for at, one in enumerate(content.rows)
     )
     head = row("th", content.header)
-    return f"<table{kind}><thead>{head}</thead><tbody>{''.join(rows)}</tbody></table>"
+    whole = f"<table{kind}><thead>{head}</thead><tbody>{''.join(rows)}</tbody></table>"
+    return f'<div class="scroll">{whole}</div>'
 
 
 def faces(*captioned: tuple[Pixels, str]) -> str:
     """Small pictures in as many columns as fit. A caption's first line describes its picture."""
     figures = (
         f'<figure><img alt="{lines[0]}" src="{jpeg_uri(pixels)}">'
-        f"<figcaption>{'<br>'.join(lines)}</figcaption></figure>"
+        f"<figcaption>{'<br>'.join(lines).replace('/', '/<wbr>')}</figcaption></figure>"
         for pixels, caption in captioned
         for lines in [list(map(text, caption.split("\n")))]
     )
@@ -102,5 +108,6 @@ def jpeg_uri(pixels: Pixels) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
 
 
-def _longest_word(words: str) -> int:
-    return max(map(len, printable(words).split(" ")))
+def _longest_word(words: str) -> float:
+    parts = (*printable(words).split(" "), *_FIGURES.findall(words))
+    return max(len(part) - sum(map(part.count, _NARROW)) / 2 for part in parts)

@@ -106,7 +106,7 @@ def errors_table(result: Experiment) -> Table:
     rows = [row(baseline, baseline) for baseline in BASELINES]
     for setting in settings:
         source, power, rule = setting
-        priors = f"{source.upper()} priors, power {power:g}" if power else "Equal priors"
+        priors = f"{source.upper()} {power:g}" if power else "Equal priors"
         rows.append(row(f"{priors}, {rule} theta", setting))
     header = ["Classifier", f"Wrong of {result.decisions} decisions", "Photos misnamed", "Features"]
     return Table("Cross-validated errors", header, rows)

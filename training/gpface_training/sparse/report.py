@@ -79,15 +79,16 @@ def html_report(study: Study, result: Experiment, label: str, data: Path) -> str
         html.table(
             figures.errors_table(result),
             "The first three rows are there to be beaten: a guess, the label of the most similar "
-            "photo, and a linear classifier that uses every feature. Look for a row with about as "
-            "few errors as those two and far fewer features.",
+            "photo, and a linear classifier that uses every feature. The others are sparse, "
+            "and named by their priors, power and knot. Look for one that has about as few errors "
+            "as the linear SVM, with far fewer features.",
         ),
         _skipped(study),
     )
 
 
 def _drawn(study: Study, feature: int) -> str:
-    captions = (f"Feature {feature + 1}: less", "mean", "more")
+    captions = (f"Feature {feature + 1}\nless", "The mean", f"Feature {feature + 1}\nmore")
     return html.faces(*zip(mode_faces(study.appearance, feature), captions, strict=True))
 
 
