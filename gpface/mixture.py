@@ -1,13 +1,17 @@
-"""The weights of a mixture of classes, from each face's likelihood under each class."""
+"""The weights of a mixture of classes, from each face's likelihood under each class.
+
+The estimate is that of maximum likelihood. Its interval adds three errors in quadrature: of
+sampling, of confusing the classes, and of calibration.
+"""
 
 import numpy as np
 
 from gpface.arrays import Floats
 
 _Z = 1.96
-# How far calibration may be off, as standard deviations: a shift of the log odds, and their scale.
-_SHIFT = 0.5
-_SCALE = 0.2
+# How far calibration may be off, as standard deviations, chosen on validation photos and blurred
+# copies: a shift of the log odds, their scale, and the part of a class that is surely mistaken.
+_SHIFT, _SCALE, _SURE_BUT_WRONG = 0.3, 0.2, 0.015
 
 
 def shares_with_intervals(likelihoods: Floats, counts: Floats) -> Floats:
@@ -20,11 +24,11 @@ def shares_with_intervals(likelihoods: Floats, counts: Floats) -> Floats:
     estimate = counts @ (ratios * weights) / size
 
     confusion = np.maximum(covariance.diagonal() - weights / (size + 1), 0)
-    changes = [*(_SHIFT / np.sqrt(2) * np.eye(classes)), _SCALE * np.log(likelihoods)]
-    calibration = sum(
-        (covariance @ (counts @ (ratios * (change - (ratios * change @ weights)[:, None])))) ** 2
-        for change in changes
-    )
+    calibration = _SURE_BUT_WRONG**2 * (weights**2 + ((1 - weights) / (classes - 1)) ** 2)
+    for change in (*(_SHIFT / np.sqrt(2) * np.eye(classes)), _SCALE * np.log(likelihoods)):
+        # How far the peak moves if `change` is added to the log likelihoods.
+        centred = change - (ratios * change @ weights)[:, None]
+        calibration += (covariance @ (counts @ (ratios * centred))) ** 2
     below, above = np.sqrt(_wilson_margins(estimate, size) ** 2 + _Z**2 * (confusion + calibration))
     return np.column_stack([estimate, estimate - below, estimate + above]).clip(0, 1)
 

@@ -1,6 +1,5 @@
 """Each class's share of many faces, with a 95% interval. Needs neither OpenCV nor onnxruntime."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Protocol
 
@@ -12,8 +11,9 @@ from gpface.errors import InvalidParameterError
 from gpface.limits import DEFAULT_MODEL
 from gpface.mixture import shares_with_intervals
 
-# Faces are pooled if their log odds agree to within this, which moves no share visibly.
-_POOL_WIDTH = 0.25
+# Faces are pooled if the log odds of their first class to their second agree to within this, and
+# those of their second to their third.
+_POOL_WIDTHS = (0.25, 1.0)
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -57,13 +57,14 @@ class ShareTally:
             raise InvalidParameterError("A model is a name, or what gpface.load_model returns.")
         self.classes, self._prior = model.classes, np.array(model.prior)
         self.count = 0
-        # Sums of probabilities, by the two likeliest classes and how sure the first is.
-        self._pools: dict[tuple[int, int, int], Floats] = {}
+        # Sums of probabilities, by the two likeliest classes and how far each leads.
+        self._pools: dict[tuple[float, ...], Floats] = {}
 
     def add(self, probabilities: Mapping[str, float]) -> None:
         row = self._checked(probabilities)
-        second, first = row.argsort()[-2:].tolist()
-        key = first, second, int(math.log(row[first] / row[second]) / _POOL_WIDTH)
+        likeliest = row.argsort()[::-1][:3]
+        gaps = -np.diff(np.log(row[likeliest]))
+        key = (*likeliest[:2].tolist(), *(gaps // _POOL_WIDTHS[: len(gaps)]).tolist())
         self._pools[key] = self._pools.get(key, 0) + row
         self.count += 1
 

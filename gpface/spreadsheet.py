@@ -50,7 +50,7 @@ class Spreadsheet:
         self.write_all([row])
 
     def write_all(self, rows: Iterable[Iterable[Cell]]) -> None:
-        self._file.write("".join(",".join(map(_field, row)) + ROW_END for row in rows))
+        self._file.write("".join(map(row_text, rows)))
         self._file.flush()
 
     def close(self) -> None:
@@ -61,6 +61,10 @@ class Spreadsheet:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def row_text(row: Iterable[Cell]) -> str:
+    return ",".join(map(_field, row)) + ROW_END
 
 
 def cell_text(cell: Cell) -> str:
