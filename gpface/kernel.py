@@ -40,16 +40,31 @@ class Kernel:
 
     def distances(self, first: Floats, second: Floats) -> Floats:
         """sum_m l_m d_m for every pair of rows."""
-        scales = np.broadcast_to(self.inverse_scales, first.shape[1])
-        roots = np.sqrt(scales)
-        roots[list(self.discrete)] = 0
-        # Expanding the square loses precision far from the origin, so move it into the data.
-        origin = second[0]
-        left, right = (first - origin) * roots, (second - origin) * roots
-        distances: Floats = (-2 * left) @ right.T
-        distances += np.einsum("ij,ij->i", left, left)[:, None]
-        distances += np.einsum("ij,ij->i", right, right)
-        for column in self.discrete:
-            distances += scales[column] * (first[:, column, None] != second[:, column])
+        return Distances(self, second)(first)
+
+
+class Distances:
+    """A kernel's distances to fixed rows, which are scaled once for any number of queries."""
+
+    def __init__(self, kernel: Kernel, rows: Floats) -> None:
+        self._rows, self._discrete = rows, kernel.discrete
+        self._scales = np.broadcast_to(kernel.inverse_scales, rows.shape[1])
+        self._roots = np.sqrt(self._scales)
+        self._roots[list(kernel.discrete)] = 0
+        self._scaled = self._scale(rows)
+        self._squares = np.einsum("ij,ij->i", self._scaled, self._scaled)
+
+    def __call__(self, queries: Floats) -> Floats:
+        scaled = self._scale(queries)
+        distances: Floats = (-2 * scaled) @ self._scaled.T
+        distances += np.einsum("ij,ij->i", scaled, scaled)[:, None]
+        distances += self._squares
+        for column in self._discrete:
+            distances += self._scales[column] * (queries[:, column, None] != self._rows[:, column])
         np.maximum(distances, 0, out=distances)
         return distances
+
+    def _scale(self, rows: Floats) -> Floats:
+        # Expanding the square loses precision far from the origin, so move it into the data.
+        scaled: Floats = (rows - self._rows[0]) * self._roots
+        return scaled

@@ -24,6 +24,14 @@ class Prediction:
         """`second` is the probability of the second class."""
         return cls(classes, np.column_stack([1 - second, second]), score, variance)
 
+    @classmethod
+    def of_columns(
+        cls, classes: tuple[str, ...], probabilities: Floats, score: Floats, variance: Floats | None
+    ) -> "Prediction":
+        """`score` and `variance` have a column for each class, or of two, for the second alone."""
+        at = np.arange(len(score)), probabilities.argmax(1) if len(classes) > 2 else 0
+        return cls(classes, probabilities, score[at], None if variance is None else variance[at])
+
     @property
     def labels(self) -> Array:
         return np.array(self.classes)[self.probabilities.argmax(1)]

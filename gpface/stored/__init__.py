@@ -6,9 +6,11 @@ from typing import Any
 
 from gpface.classifiers import Classifier
 from gpface.classifiers.process import ProcessClassifier
+from gpface.classifiers.processes import ProcessesClassifier
 from gpface.classifiers.second_opinion import SecondOpinion
-from gpface.classifiers.sparse import SparseClassifier
-from gpface.gallery import Gallery
+from gpface.classifiers.sparse import SparseClassesClassifier, SparseClassifier
+from gpface.edges import EdgeRecipe
+from gpface.gallery import Gallery, LikenessGallery
 from gpface.limits import DEFAULT_MODEL
 from gpface.model import FeatureModel, GalleryModel, Model
 from gpface.recipes import AppearanceRecipe, BackboneRecipe, EncoderRecipe, PixelRecipe, Recipe
@@ -18,8 +20,21 @@ from gpface_store import ModelStore, Version
 from gpface_store.errors import UnreadableModelError
 from gpface_store.version import Manifest, read_version
 
-_RECIPES: list[type[Recipe]] = [EncoderRecipe, BackboneRecipe, PixelRecipe, AppearanceRecipe]
-_CLASSIFIERS: list[type[Classifier]] = [ProcessClassifier, SecondOpinion, SparseClassifier]
+_RECIPES: list[type[Recipe]] = [
+    EncoderRecipe,
+    BackboneRecipe,
+    PixelRecipe,
+    AppearanceRecipe,
+    EdgeRecipe,
+]
+_CLASSIFIERS: list[type[Classifier]] = [
+    ProcessClassifier,
+    ProcessesClassifier,
+    SecondOpinion,
+    SparseClassifier,
+    SparseClassesClassifier,
+]
+_GALLERIES = [Gallery, LikenessGallery]
 
 
 def load_model(
@@ -51,7 +66,8 @@ def open_model(stored: Version) -> FeatureModel:
             return FeatureModel(stored.name, stored.version, recipe)
         fields = manifest["classifier"] | {"classes": manifest["classes"]}
         if kind_of(manifest) is GalleryModel:
-            return GalleryModel(stored.name, stored.version, recipe, reader.read(Gallery, fields))
+            gallery = reader.read(_of_kind(_GALLERIES, fields, stored), fields)
+            return GalleryModel(stored.name, stored.version, recipe, gallery)
         classifier = reader.read(_of_kind(_CLASSIFIERS, fields, stored), fields)
         return Model(stored.name, stored.version, recipe, classifier, _prior(manifest))
     except (LookupError, TypeError, ValueError) as error:
@@ -80,13 +96,18 @@ def save_model(
 def kind_of(manifest: Manifest) -> type[FeatureModel]:
     if manifest["classifier"] is None:
         return FeatureModel
-    return GalleryModel if manifest["classifier"]["kind"] == Gallery.kind else Model
+    is_gallery = any(part.kind == manifest["classifier"]["kind"] for part in _GALLERIES)
+    return GalleryModel if is_gallery else Model
 
 
 def _prior(manifest: Manifest) -> tuple[float, ...]:
-    """What `gpface build` makes has no counts by class, as it draws the classes equally."""
-    faces = manifest["training"].get("faces")
-    counts = [faces.get(name, 0) if isinstance(faces, dict) else 1 for name in manifest["classes"]]
+    """Equal without a figure for each class, as from `gpface build`, which draws them equally.
+
+    An extended model's faces are only the added ones, so it states its prior.
+    """
+    given = manifest["training"].get("prior", manifest["training"].get("faces"))
+    counts = [given.get(name, 0) if isinstance(given, dict) else 0 for name in manifest["classes"]]
+    counts = counts if all(counts) else [1] * len(counts)
     return tuple(count / sum(counts) for count in counts)
 
 

@@ -14,7 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpface.arrays import Array, Floats
-from gpface.gaussian_process import GaussianProcess, Latent
+from gpface.classifiers.against_the_rest import log_probabilities
+from gpface.gaussian_process import GaussianProcess, Latent, predict_together
 from gpface.kernel import Kernel
 from gpface_training.gp import em_ep, multiclass
 from gpface_training.gp.categories import Categories, discrete_columns
@@ -144,8 +145,9 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         table = validate_data(self, self._typed(X), reset=False, **self._validation())
         x = check_array(self._categories.numbered(table), dtype=np.float64, input_name="X")
-        each = [process.predict(x) for process in self.processes_]
-        return each[0] if len(each) == 1 else Latent(*np.array(each).transpose(1, 2, 0))
+        if len(self.processes_) == 1:
+            return self.process_.predict(x)
+        return predict_together(self.processes_, x)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Ranks as the probability does: the score in standard deviations, for two classes.
@@ -155,13 +157,13 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         score, variance, positive = self.predict_latent(X)
         if score.ndim == 1:
             return score / np.sqrt(variance)
-        return multiclass.log_probabilities(positive, self.sharpness_)
+        return log_probabilities(positive, self.sharpness_)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         positive = self.predict_latent(X).positive_probability
         if positive.ndim == 1:
             return np.column_stack([1 - positive, positive])
-        return np.exp(multiclass.log_probabilities(positive, self.sharpness_))
+        return np.exp(log_probabilities(positive, self.sharpness_))
 
     def predict(self, X: ArrayLike) -> Array:
         decision = self.decision_function(X)
