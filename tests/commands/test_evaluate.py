@@ -70,8 +70,22 @@ def test_the_mistakes_are_named_and_their_faces_shown_only_on_request(table, tmp
     assert "the same file" in gpface(*command, "--csv", tmp_path / "r.html").stderr
 
 
+def test_a_long_list_is_cut_on_the_terminal_and_whole_in_the_report(photos, tmp_path):
+    printed = gpface("evaluate", photos, "--min-probability", 1, "--report", tmp_path / "r.html")
+    report = (tmp_path / "r.html").read_text("utf-8")
+    assert printed.stdout.count(".jpg") == 5 and "name them all" in printed.stdout
+    assert report.count(".jpg") == 12 and "<summary>2 more</summary>" in report
+
+
+@pytest.mark.parametrize("features", ["crop-b", "appearance"])
+def test_a_model_on_other_features_is_measured_too(store, photos, features):
+    gpface("train", photos, "--name", "mine", "--features", features)
+    result = json.loads(gpface("evaluate", photos, "--model", "mine", "--json").stdout)
+    assert (result["accuracy"]["count"], result["age"]) == (12, None)
+
+
 def test_the_csv_has_a_row_for_each_photo_as_it_is_served(table, tmp_path, model, builtin):
-    table.write_text(table.read_text().replace("site", "Answer") + "\nmale/1.jpg,m,45,=1+1")
+    table.write_text(table.read_text().replace("site", "Answer") + "\nmale/1.jpg,m,4.5,=1+1")
     gpface("evaluate", table, "--csv", tmp_path / "rows.csv")
     rows = list(csv.DictReader((tmp_path / "rows.csv").read_text("utf-8-sig").splitlines()))
     outcomes = ["right"] * 6 + ["wrong", "right", "right", "no face", "unreadable", "copy"]
@@ -79,7 +93,7 @@ def test_the_csv_has_a_row_for_each_photo_as_it_is_served(table, tmp_path, model
     (face,) = builtin.classify(model, (row := rows[6])["file"]).faces
     assert (row["label"], row["answer"], int(row["x"])) == ("female", "male", face.box.x)
     assert float(row["probability_female"]) == pytest.approx(face.probabilities["female"], abs=1e-5)
-    assert (rows[9]["answer"], rows[11]["table_Answer"]) == ("", "'=1+1")
+    assert (rows[9]["answer"], rows[11]["age"], rows[11]["table_Answer"]) == ("", "4.5", "'=1+1")
     with pytest.raises(GpfaceError, match="would replace the input"):
         gpface("evaluate", table, "--csv", table)
 

@@ -89,7 +89,8 @@ class _Judge(Recipe):
 
     def features(self, picture: Picture, faces: Sequence[Face]) -> Floats:
         prediction, ages, second_opinion = self.model.judge(picture, faces)
-        columns = [[face.box(picture) for face in faces], second_opinion, prediction.probabilities]
+        boxes = np.array([face.box(picture) for face in faces])
+        columns = [boxes, second_opinion, prediction.probabilities]
         return np.column_stack(columns if ages is None else [*columns, ages])
 
 

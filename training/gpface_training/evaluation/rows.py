@@ -1,10 +1,10 @@
 """An evaluation as a spreadsheet, with a row for each photo."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import astuple
 from pathlib import Path
 
-from gpface.spreadsheet import Cell, Spreadsheet
+from gpface.spreadsheet import Cell, Spreadsheet, cell_text
 from gpface.text import folded
 from gpface_training.evaluation.evaluate import Evaluation
 from gpface_training.evaluation.photo_results import PhotoResult
@@ -23,19 +23,28 @@ def write_rows(result: Evaluation, path: Path) -> None:
         header.append(name)
     with Spreadsheet(path, header) as sheet:
         for photo in result.photos:
-            cells = dict(_cells(photo))
-            sheet.write([*map(cells.get, ours), *photo.columns.values()])
+            cells = map(_cells(photo).get, ours)
+            sheet.write([*cells, *map(_as_typed, photo.columns.values())])
 
 
-def _cells(photo: PhotoResult) -> Iterator[tuple[str, Cell]]:
-    yield from {"file": Path(photo.file), "label": photo.label}.items()
-    yield from {"outcome": photo.outcome, "reason": photo.reason}.items()
+def _cells(photo: PhotoResult) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {"file": Path(photo.file), "label": photo.label}
+    cells.update(outcome=photo.outcome, reason=photo.reason)
     if answer := photo.answer:
-        yield from {"answer": answer.label, "probability": answer.probability}.items()
-        yield from {"uncertain": answer.uncertain, "second_opinion": answer.second_opinion}.items()
-        yield from ((f"probability_{name}", one) for name, one in answer.probabilities.items())
-        yield from zip(_BOX, answer.box, strict=True)
+        cells.update(answer=answer.label, probability=answer.probability)
+        cells.update(uncertain=answer.uncertain, second_opinion=answer.second_opinion)
+        cells.update((f"probability_{name}", one) for name, one in answer.probabilities.items())
+        cells.update(zip(_BOX, answer.box, strict=True))
         if answer.age:
-            yield from zip(_AGE, astuple(answer.age), strict=True)
+            cells.update(zip(_AGE, astuple(answer.age), strict=True))
             if photo.true_age is not None:
-                yield "age_error", answer.age.years - photo.true_age
+                cells["age_error"] = answer.age.years - photo.true_age
+    return cells
+
+
+def _as_typed(cell: str) -> Cell:
+    """A user's number stays a number, if a spreadsheet would show it just as it was typed."""
+    if not re.fullmatch(r"-?[0-9]{1,9}(\.[0-9]*[1-9])?", cell):
+        return cell
+    number = float(cell) if "." in cell else int(cell)
+    return number if cell_text(number) == cell else cell
