@@ -22,6 +22,7 @@ from gpface_cli.models import models
 from gpface_cli.output import complain, say
 from gpface_cli.serve import serve
 from gpface_cli.train import cache, enrol, train
+from gpface_cli.watch import watch
 
 _EXTRA_WITH = {
     "sklearn": "train",
@@ -44,6 +45,7 @@ app = Typer(
 for command in (
     serve,
     classify,
+    watch,
     train,
     evaluate,
     compare,

@@ -10,7 +10,7 @@ from gpface.alignment import Similarity, Window, crop, grey
 from gpface.arrays import Array, Floats, Pixels
 from gpface.picture import Picture
 
-_FACE = Window(40, 40, 0.9)
+_FACE = Window(32, 40, 0.72, -0.12)
 # Head, shoulders and chest, in face units.
 _BODY = np.array(
     [-1 - 1.2j, 1 - 1.2j, 1 + 0.3j, 1.9 + 0.7j, 1.9 + 4j, -1.9 + 4j, -1.9 + 0.7j, -1 + 0.3j]

@@ -5,74 +5,92 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gpface.alignment import Similarity, Window, crop, grey
 from gpface.arrays import Floats
 from gpface.picture import Picture
 from gpface.results import Pose
 
-_FACE, _CELLS = Window(48, 48, 0.96, -0.08), 12
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).view(float).reshape(-1, 2).T.astype(np.float32)
-# Ten pixels to a face unit, from 0.9 above the face's centre to 1.5 below it.
-_BUST = Window(16, 24, 1.6, 0.3)
-# Rows and columns of the bust that hold the hair, the skin and the clothes, and little backdrop.
-_PARTS = (np.s_[1:5, 5:11], np.s_[6:12, 5:11], np.s_[18:24, 2:14])
-# From the logarithms of red, green and blue to a lightness and two hues. Exposure changes only
-# the first, so it counts for less.
-_OPPONENTS = np.array([[0.1, 0.1, 0.1], [1, -1, 0], [0.5, 0.5, -1]], np.float32).T
+_FACE = Window(48, 48, 0.96, -0.1)
+# The face's edges are compared in blocks, each of which may shift, as when a head turns or talks.
+_BLOCK, _SHIFTS = 5, np.arange(-2, 3)
+_TOPS, _LEFTS = (side.ravel() for side in np.meshgrid([2, 6, 10, 14, 17], [3, 7, 12, 16]))
 
-# A logistic regression's, on the logarithms of `differences`: edges, hair, skin and clothes.
-_WEIGHTS, _BIAS = np.array([-10.0, -1.5, -1.5, -1.5]), -22.0
-# The edges' difference that says nothing either way.
-_NEUTRAL_EDGES = 0.25
+# Ten pixels to a face unit, then cells of four, from above the hair down to the chest.
+_BUST, _CELLS = Window(16, 24, 1.6, 0.3), (8, 12)
+_CELL = np.arange(96).reshape(12, 8)
+_SKIN = _CELL[3:7, 2:6].ravel()
+_HAIR = np.concatenate([_CELL[1:3, 2:6].ravel(), _CELL[2:5, 1], _CELL[2:5, 6]])
+_CLOTHES = _CELL[8:, 1:7].ravel()
+# From the logarithms of red, green and blue to a lightness, which counts for less, and two hues.
+_OPPONENTS = np.array([[1 / 12, 1 / 12, 1 / 12], [1, -1, 0], [0.5, 0.5, -1]], np.float32).T
+
+# Only this share of the blocks or cells is compared. The worst may be a hand, or the backdrop.
+_BEST = 0.7
+# A logistic regression on the logarithms of the differences in edges, hair, skin and clothes. It
+# was fitted to pairs of `benchmarks.actors` from the validation set and the portraits.
+_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.02, 0.01, 0.03), (-9.0, -2.0, -3.2, -1.6), -25.9
+# That two grey pictures agree in hue means nothing.
+_GREY_DOUBT, _COLOURFUL = 0.04, 0.1
 # Between these differences in degrees, two poses go from showing the same edges to showing others.
 _SAME_VIEW, _OTHER_VIEW = 25, 50
-_FLOORS = np.array([0.1, 0.03, 0.03, 0.03])
+# A difference in edges that says nothing either way.
+_NEUTRAL_EDGES = 0.23
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    # Of unit length: how strong the face's edges are in each direction, cell by cell.
+    # The slopes across and down at each point of the face, against those around it.
     edges: Floats
-    # The colours of the bust's upper and lower half of each part, in `_OPPONENTS`.
+    # For each cell of the bust, in `_OPPONENTS`, with the skin's lightness as zero.
     colours: Floats
     pose: Pose
 
     @classmethod
     def of(cls, picture: Picture, placement: Similarity, pose: Pose) -> "Look":
-        return cls(_edges(picture, placement), _colours(picture, placement), pose)
+        face = np.log(grey(crop(picture, placement, _FACE)).astype(np.float32) + 16)
+        face = cv2.GaussianBlur(face, (0, 0), 0.8)
+        across, down = cv2.Sobel(face, -1, 1, 0), cv2.Sobel(face, -1, 0, 1)
+        around = cv2.blur(np.hypot(across, down), (7, 7)) + 0.1
+        edges = np.dstack([(slope / around)[::2, ::2] for slope in (across, down)])
+        bust = cv2.resize(crop(picture, placement, _BUST), _CELLS, interpolation=cv2.INTER_AREA)
+        colours = np.log(bust.reshape(-1, 3).astype(np.float32) + 8) @ _OPPONENTS
+        colours[:, 0] -= colours[_SKIN, 0].mean()
+        return cls(edges, colours, pose)
 
-    def differences(self, other: "Look") -> Floats:
-        colours = np.linalg.norm(self.colours - other.colours, axis=2).mean(1)
-        return np.array([1 - self.edges @ other.edges, *colours]) + _FLOORS
 
-    def likeness(self, other: "Look") -> float:
-        """The log odds that both are one person, seen moments apart."""
-        differences = self.differences(other)
-        turn = math.hypot(self.pose.yaw - other.pose.yaw, self.pose.pitch - other.pose.pitch)
+class Resemblance:
+    """Compares one look with others."""
+
+    def __init__(self, look: Look) -> None:
+        self.look = look
+        tops = _TOPS[:, None] + _SHIFTS.repeat(len(_SHIFTS))
+        self._shifted = _blocks(look, tops, _LEFTS[:, None] + np.tile(_SHIFTS, len(_SHIFTS)))
+        self._doubt = _GREY_DOUBT * max(0, 1 - abs(look.colours[_SKIN, 1:]).mean() / _COLOURFUL)
+
+    def to(self, other: Look) -> float:
+        """The log of how much likelier the two looks are for one person than for two."""
+        correlations = self._shifted @ _blocks(other, _TOPS, _LEFTS)[..., None]
+        edges = _mean_of_least(1 - correlations.max((1, 2)))
+        ours, theirs = self.look.pose, other.pose
+        turn = math.hypot(ours.yaw - theirs.yaw, ours.pitch - theirs.pitch)
         excuse = min(1, max(0, (turn - _SAME_VIEW) / (_OTHER_VIEW - _SAME_VIEW)))
-        differences[0] -= excuse * max(0, differences[0] - _NEUTRAL_EDGES)
-        return float(_WEIGHTS @ np.log(differences)) + _BIAS
+        edges -= excuse * max(0, edges - _NEUTRAL_EDGES)
+        cells = np.linalg.norm(self.look.colours - other.colours, axis=1)
+        colours = (_mean_of_least(cells[part]) + self._doubt for part in (_HAIR, _SKIN, _CLOTHES))
+        terms = zip(_WEIGHTS, (edges, *colours), _FLOORS, strict=True)
+        return _BIAS + sum(weight * math.log(value + floor) for weight, value, floor in terms)
 
 
-def _edges(picture: Picture, placement: Similarity) -> Floats:
-    face = np.log(grey(crop(picture, placement, _FACE)).astype(np.float32) + 16)
-    face = cv2.GaussianBlur(face, (0, 0), 0.8)
-    slopes = np.dstack([cv2.Sobel(face, -1, 1, 0), cv2.Sobel(face, -1, 0, 1)])
-    strengths = np.maximum(slopes.reshape(-1, 2) @ _DIRECTIONS, 0).reshape(*face.shape, -1)
-    cells = cv2.resize(strengths, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-    cells = np.sqrt(cv2.GaussianBlur(cells, (3, 3), 0.6))
-    cells -= cells.mean(2, keepdims=True)
-    edges = (cells * _INSIDE).ravel()
-    return edges / (np.linalg.norm(edges) + 1e-6)
+def _blocks(look: Look, tops: Floats, lefts: Floats) -> Floats:
+    """Flat, with zero mean and unit length."""
+    windows = sliding_window_view(look.edges, (_BLOCK, _BLOCK), (0, 1))
+    blocks = windows[tops, lefts].reshape(*tops.shape, -1)
+    blocks -= blocks.mean(-1, keepdims=True)
+    return blocks / (np.linalg.norm(blocks, axis=-1, keepdims=True) + 1e-3)
 
 
-def _colours(picture: Picture, placement: Similarity) -> Floats:
-    bust = np.log(crop(picture, placement, _BUST).astype(np.float32) + 16) @ _OPPONENTS
-    return np.array(
-        [np.sort(bust[part].reshape(-1, 3), 0).reshape(2, -1, 3).mean(1) for part in _PARTS]
-    )
-
-
-_ACROSS = np.linspace(-1, 1, _CELLS, dtype=np.float32)
-_INSIDE = np.clip(3 * (1.15 - np.hypot(_ACROSS[:, None], 1.15 * _ACROSS)), 0, 1)[..., None]
+def _mean_of_least(values: Floats) -> float:
+    least = sorted(values.tolist())[: int(_BEST * len(values))]
+    return sum(least) / len(least)

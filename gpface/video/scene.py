@@ -79,7 +79,7 @@ def next_scene(
         models[0], picture, faces, models[1:], asked.min_probability, stopwatch
     )
     for at, face, result in zip(due, faces, results, strict=True):
-        kept[at] = face, Sighting.read(picture, face, result, now, kept[at][1])
+        kept[at] = face, Sighting.read(finder, picture, face, result, now, kept[at][1])
     sightings = [sighting for _, sighting in kept if sighting]
     # A face that was left out is not followed, and may yet become one of the largest.
     return picture, Scene(sightings, searches if len(kept) == len(found) else None, setting)

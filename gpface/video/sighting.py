@@ -1,10 +1,11 @@
 """A face in one frame, and how it is found again in the next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from gpface.alignment import Similarity
 from gpface.arrays import Floats
+from gpface.finder import FaceFinder
 from gpface.locator import Face
 from gpface.picture import Picture
 from gpface.pipeline import _place
@@ -13,14 +14,14 @@ from gpface.results import FaceResult
 from gpface.video.changes import patch_change, patch_of
 from gpface.video.look import Look
 
+# In log odds. A pattern that passes for a face seldom does so by this much, and a face seldom less.
+_CLEAR_MARGIN = 2.5
 # A face that the locator moved by more than this, in face units, gets a second pass.
 _FAR = 0.12
 # By `patch_change`. From one frame to the next, more than this may be another picture or person.
-_ABRUPT = 0.4
-# Since the face was last read, more than this may have changed the answer.
-_STALE = 0.6
+_ABRUPT = 0.5
 # An unchanged face is read again after as long as it has been followed, within these seconds.
-_SOONEST, _LATEST = 0.3, 2.0
+_SOONEST, _LATEST = 0.3, 1.0
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,34 @@ class Sighting:
     patch: Floats
     # These three are from the frame in which the model last read the face.
     look: Look
-    read_patch: Floats
+    is_clear: bool
     read_at: float
     found_at: float
     # In pixels, since the frame before.
     shift: complex = 0
+    # Shared by the sightings of a face for as long as it is followed without a break.
+    chain: object = field(default_factory=object)
 
     @classmethod
     def read(
-        cls, picture: Picture, face: Face, result: FaceResult, now: float, before: "Sighting | None"
+        cls,
+        finder: FaceFinder,
+        picture: Picture,
+        face: Face,
+        result: FaceResult,
+        now: float,
+        before: "Sighting | None",
     ) -> "Sighting":
         """`before` is the same face before it was read again, if it was being followed."""
         look = Look.of(picture, face.placement, result.pose)
+        is_clear = (before and before.is_clear) or _is_clear(finder, picture, face)
         if before:
-            return replace(before, result=result, look=look, read_patch=before.patch, read_at=now)
-        patch = patch_of(picture, face.placement)
-        return cls(face, result, patch, look, patch, now, now)
+            return replace(before, result=result, look=look, is_clear=is_clear, read_at=now)
+        return cls(face, result, patch_of(picture, face.placement), look, is_clear, now, now)
 
     def is_due(self, now: float) -> bool:
         wait = min(max(self.read_at - self.found_at, _SOONEST), _LATEST)
-        return now - self.read_at >= wait or patch_change(self.read_patch, self.patch) > _STALE
+        return now - self.read_at >= wait
 
     def _expected(self) -> Similarity:
         return Similarity(self.face.placement.centre + self.shift, self.face.placement.axis)
@@ -79,6 +88,12 @@ def follow(picture: Picture, sightings: Sequence[Sighting]) -> list[Sighting]:
         if is_face and (moved := sighting._moved_to(picture, face)):
             followed.append(moved)
     return followed
+
+
+def _is_clear(finder: FaceFinder, picture: Picture, face: Face) -> bool:
+    judge = finder.referee or finder.locator
+    _, (log_odds,) = judge.locate(picture, [face.placement])
+    return bool(log_odds >= judge.pass_marks[-1] + _CLEAR_MARGIN)
 
 
 def gap(one: Similarity, other: Similarity) -> float:

@@ -5,65 +5,57 @@ import math
 from gpface.alignment import Similarity
 from gpface.results import TrackedFace, Verdict, Visit
 from gpface.video.answers import Average, Smoother, is_facing
-from gpface.video.look import Look
+from gpface.video.look import Look, Resemblance
 from gpface.video.sighting import Sighting, gap
 
 # A visit ends when its face has been missing for this many seconds.
 PATIENCE = 3.0
-# A track is a visit once it is in an unbroken run of this many frames, or of this many seconds.
+# A track is a visit once a clear face has an unbroken run of this many frames, or seconds.
 _SURE_FRAMES, _SURE_SECONDS = 5, 0.3
 _MOST_LOOKS = 6
-# How far a face strays from its course, in face units: at once, and in each further second.
-_STRAY, _STRAY_A_SECOND = 0.3, 2.5
+# How far a face usually strays from its course, in face units: at once, and in each second.
+_STRAY, _STRAY_A_SECOND = 0.3, 3.0
 # A course is followed on for at most this many seconds, and steadied over this many.
 _COAST, _STEADYING = 0.7, 0.2
-# Log odds in favour of a face that is just where it was expected, a moment later.
-_IN_PLACE = 2.0
 
 
 class Track:
     def __init__(self, number: int, sighting: Sighting, now: float) -> None:
-        self.number = number
+        self.number, self.chain, self.placement = number, sighting.chain, sighting.face.placement
         # `start` leaves out any flickers before the run that made the track a visit.
         self.first_seen = self.start = self.end = now
-        self.is_visit = False
-        self.average = Average()
+        self.is_visit, self.facing_seconds, self.average = False, 0.0, Average()
         # The newest is last.
         self.looks: list[Look] = []
-        self._placement, self._velocity = sighting.face.placement, 0j
-        self._smoother = Smoother()
+        self._velocity, self._smoother, self._was_facing = 0j, Smoother(), False
         # Frames in a row, up to the last one; zero while the face is missing.
         self._run = 0
-        self._facing_seconds, self._was_facing = 0.0, False
 
-    def log_odds(self, sighting: Sighting, now: float) -> float:
-        """That this is our person, by where they should be and how they have looked."""
-        elapsed, seen = now - self.end, sighting.face.placement
-        ahead = self._placement.centre + self._velocity * min(elapsed, _COAST)
-        # They may have gone on, or stopped.
-        off_course = min(
-            gap(Similarity(ahead, self._placement.axis), seen), 0.3 + gap(self._placement, seen)
-        )
-        grown = abs(math.log(abs(seen.axis / self._placement.axis)))
-        strayed = (off_course + 2 * grown) / (_STRAY + _STRAY_A_SECOND * elapsed)
-        if strayed > 6:
-            return -math.inf
-        likeness = max(look.likeness(sighting.look) for look in self.looks)
-        return likeness + _IN_PLACE * (1 - strayed)
+    def strayed(self, seen: Similarity, now: float) -> float:
+        """How far a face is from where ours should be, as a multiple of what is usual."""
+        elapsed, last = now - self.end, self.placement
+        ahead = Similarity(last.centre + self._velocity * min(elapsed, _COAST), last.axis)
+        # They have most likely gone on, but may have stopped.
+        off_course = min(gap(ahead, seen), _STRAY + gap(last, seen))
+        grown = abs(math.log(abs(seen.axis / last.axis)))
+        return (off_course + 2 * grown) / (_STRAY + _STRAY_A_SECOND * elapsed)
+
+    def likeness(self, resemblance: Resemblance) -> float:
+        return max(map(resemblance.to, self.looks))
 
     def see(self, sighting: Sighting, now: float, min_probability: float) -> TrackedFace:
         face, placement, elapsed = sighting.result, sighting.face.placement, now - self.end
-        if elapsed > 0:
-            moved = placement.centre - self._placement.centre
-            self._velocity += (moved - self._velocity * elapsed) / max(elapsed, _STEADYING)
+        surprise = placement.centre - self.placement.centre - self._velocity * elapsed
+        self._velocity += surprise / max(elapsed, _STEADYING)
         facing = is_facing(face.pose)
         if self._run:
-            self._facing_seconds += elapsed * (facing + self._was_facing) / 2
+            self.facing_seconds += elapsed * (facing + self._was_facing) / 2
         elif not self.is_visit:
-            self.start, self._facing_seconds = now, 0
-        self._placement, self._was_facing, self.end = placement, facing, now
-        self._run += 1
-        self.is_visit |= self._run >= _SURE_FRAMES or now - self.start >= _SURE_SECONDS
+            self.start, self.facing_seconds = now, 0
+        self.chain, self.placement, self.end = sighting.chain, placement, now
+        self._run, self._was_facing = self._run + 1, facing
+        has_lasted = self._run >= _SURE_FRAMES or now - self.start >= _SURE_SECONDS
+        self.is_visit |= has_lasted and sighting.is_clear
         self._remember(sighting.look)
         self.average.add(face)
         smoothed = self._smoother.add(face.probabilities, min_probability)
@@ -75,8 +67,8 @@ class Track:
     def absorb(self, later: "Track") -> None:
         """`later` began while our face was missing, and has turned out to be the same person."""
         self.average.absorb(later.average)
-        self._facing_seconds += later._facing_seconds
-        self._placement, self._velocity, self.end = later._placement, later._velocity, later.end
+        self.facing_seconds += later.facing_seconds
+        self.placement, self._velocity, self.end = later.placement, later._velocity, later.end
         self._run, self._was_facing = later._run, later._was_facing
 
     def visit(self, min_probability: float) -> Visit:
@@ -89,7 +81,7 @@ class Track:
             end=round(self.end, 3),
             probabilities=probabilities,
             age=self.average.age(),
-            facing_seconds=round(self._facing_seconds, 3),
+            facing_seconds=round(self.facing_seconds, 3),
         )
 
     def _remember(self, look: Look) -> None:
@@ -97,5 +89,5 @@ class Track:
         if self.looks and look is self.looks[-1]:
             return
         if len(self.looks) == _MOST_LOOKS:
-            self.looks.remove(max(self.looks, key=lambda old: old.edges @ look.edges))
+            self.looks.remove(min(self.looks, key=lambda old: abs(old.edges - look.edges).sum()))
         self.looks.append(look)
