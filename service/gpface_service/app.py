@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from gpface import __version__
 from gpface.limits import NOTICE
@@ -20,8 +21,19 @@ from gpface_service.routes import router
 from gpface_service.settings import ServiceSettings
 
 _PAGE, _REFERENCE = (Path(__file__).parent / name for name in ("page", "reference"))
-_PAGE_POLICY = {"Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"}
+# Else, after an upgrade, a browser may mix old scripts with new ones.
+_CHECK_FIRST = {"Cache-Control": "no-cache"}
+_PAGE_POLICY = _CHECK_FIRST | {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:"
+}
 _LARGE_FRAMES_AT_ONCE = 2
+
+
+class _PageFiles(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_CHECK_FIRST)
+        return response
 
 
 def create_app(settings: ServiceSettings | None = None) -> FastAPI:
@@ -46,7 +58,7 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
     )
     app.state.engine = engine
     app.include_router(router)
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/page", _PageFiles(directory=_PAGE))
     app.mount("/reference", StaticFiles(directory=_REFERENCE))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
 

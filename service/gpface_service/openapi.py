@@ -17,6 +17,7 @@ _REFERENCE = "#/components/schemas/{model}"
 # No route's signature names these; OpenAPI cannot describe the stream that sends the last two.
 _OTHER_MODELS = (Problem, JsonUpload, FrameResult, FrameFailure)
 _BINARY = {"type": "string", "format": "binary"}
+JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {"schema": _BINARY}}}}
 _MEANINGS = {
     400: "The request is malformed",
     401: "The API key is missing or wrong",
@@ -57,15 +58,16 @@ def _form(field: str, schema: dict[str, Any]) -> dict[str, Any]:
     return {"multipart/form-data": {"schema": form}}
 
 
-def _operation(options: type[BaseModel], content: dict[str, Any]) -> dict[str, Any]:
+def _operation(options: type[BaseModel] | None, content: dict[str, Any]) -> dict[str, Any]:
+    fields = options.model_json_schema()["properties"] if options else {}
     parameters = [
         {"name": name, "in": "query", "description": schema["description"], "schema": schema}
-        for name, schema in options.model_json_schema()["properties"].items()
+        for name, schema in fields.items()
     ]
     return {"parameters": parameters, "requestBody": {"required": True, "content": content}}
 
 
-def one_picture(options: type[BaseModel]) -> dict[str, Any]:
+def one_picture(options: type[BaseModel] | None = None) -> dict[str, Any]:
     raw = {"application/octet-stream": {"schema": _BINARY}}
     as_json = {"application/json": {"schema": _named(JsonUpload)}}
     return _operation(options, _form("file", _BINARY) | raw | as_json)

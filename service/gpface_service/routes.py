@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 from fastapi import APIRouter, Request, Response, Security, WebSocket
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from starlette.requests import HTTPConnection
 
 from gpface.errors import GpfaceError, InvalidParameterError
@@ -16,6 +16,7 @@ from gpface.results import BatchResults, Classification, Failure, Identification
 from gpface_service import access, metrics, openapi
 from gpface_service.engine import Engine
 from gpface_service.errors import client_gone
+from gpface_service.preview import preview_of
 from gpface_service.problems import problem_of
 from gpface_service.questions import A, ClassifyQuery, IdentifyQuery, Question, StreamQuery
 from gpface_service.stream import Stream
@@ -32,6 +33,10 @@ class Health(BaseModel):
 
 class Readiness(Health):
     detector: str
+
+
+class Limits(BaseModel):
+    max_bytes: int = Field(description="Of one picture.")
 
 
 def _engine(connection: HTTPConnection) -> Engine:
@@ -105,6 +110,25 @@ async def identify(request: Request) -> Identification:
     return await _answer_upload(request, _options(IdentifyQuery, request))
 
 
+@router.post(
+    "/preview",
+    dependencies=_GUARDED,
+    response_class=Response,
+    responses=openapi.JPEG | openapi.problems(400, 401, 408, 413, 415, 422, 500, 503),
+    openapi_extra=openapi.one_picture(),
+)
+async def preview(request: Request) -> Response:
+    """The picture upright, as a JPEG of at most 1,280 pixels a side. It is not kept."""
+    engine = _engine(request)
+    if request.query_params:
+        raise InvalidParameterError("A preview takes no parameters.")
+    engine.queue.check_room()
+    with engine.buffers.account() as take_bytes:
+        picture = await Upload(request, engine.settings, take_bytes).picture()
+        jpeg = await _while_connected(request, preview_of(engine, picture))
+    return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+
+
 @router.websocket("/classify/stream")
 async def classify_stream(socket: WebSocket) -> None:
     engine = _engine(socket)
@@ -121,6 +145,12 @@ async def classify_stream(socket: WebSocket) -> None:
 def models(request: Request) -> ModelList:
     """The models that `?model=` can name, with the version that answers."""
     return ModelList(models=_engine(request).catalogue.summaries())
+
+
+@router.get("/limits", dependencies=_GUARDED, responses=openapi.problems(401, 500))
+async def limits(request: Request) -> Limits:
+    """For a browser, which sends a whole upload before it reads a refusal."""
+    return Limits(max_bytes=_engine(request).settings.max_bytes)
 
 
 @router.get("/healthz")

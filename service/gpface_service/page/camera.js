@@ -1,42 +1,43 @@
-// Streams the camera. A frame is sent when the last one has been answered, so nothing piles up.
+// The camera itself. It is on from when the browser grants it until `signal` is aborted.
 
-const video = document.querySelector("#video");
+import { Failure } from "./service.js";
 
-// Resolves to a function that stops the stream.
-export async function startCamera({ model, key, onResult, onClose }) {
-  if (!navigator.mediaDevices) throw new Error("The camera needs HTTPS or localhost.");
-  const media = await navigator.mediaDevices.getUserMedia({ video: { width: 640, facingMode: "user" } });
-  video.srcObject = media;
-  await video.play();
+export const video = document.querySelector("#video");
 
-  const url = new URL(`classify/stream?${new URLSearchParams({ model })}`, location.href);
-  url.protocol = url.protocol.replace("http", "ws");
-  const socket = new WebSocket(url, key ? ["gpface", `bearer.${base64url(key)}`] : ["gpface"]);
-  const frame = document.createElement("canvas");
+const BLOCKED = "The camera is blocked. Allow it in the address bar or the system's settings, then start it again.";
+const MISSING = "No camera was found. Plug one in, then start it again.";
+const WORDS = { NotAllowedError: BLOCKED, SecurityError: BLOCKED, NotFoundError: MISSING, OverconstrainedError: MISSING };
+const BUSY = "The camera would not start. Close any other program that uses it, then start it again.";
+const LOST = "The camera was unplugged or turned off. Check it, then start it again.";
 
-  function sendFrame() {
-    frame.width = video.videoWidth;
-    frame.height = video.videoHeight;
-    frame.getContext("2d").drawImage(video, 0, 0);
-    frame.toBlob((blob) => socket.readyState === WebSocket.OPEN && socket.send(blob), "image/jpeg", 0.85);
+// Resolves once there are frames. `onLost` gets a Failure if they end of themselves.
+export async function openCamera(signal, onLost) {
+  if (!navigator.mediaDevices) {
+    throw new Failure("camera", "The camera works only over HTTPS or on localhost. Choose a photo instead.");
   }
-
-  function stop() {
-    socket.onmessage = socket.onclose = null;
-    socket.close();
-    media.getTracks().forEach((track) => track.stop());
+  try {
+    const media = await navigator.mediaDevices.getUserMedia({ video: { width: 640, facingMode: "user" } });
+    const release = () => {
+      media.getTracks().forEach((track) => track.stop());
+      if (video.srcObject === media) video.srcObject = null;
+    };
+    // A request cannot be withdrawn, so it may be granted after it was cancelled.
+    if (signal.aborted) return release();
+    signal.addEventListener("abort", release);
+    // One check covers every way for a track to end, with an event or without.
+    const watch = setInterval(() => media.active || onLost(new Failure("camera", LOST)), 250);
+    signal.addEventListener("abort", () => clearInterval(watch));
+    video.srcObject = media;
+    await video.play();
+  } catch (error) {
+    throw new Failure("camera", WORDS[error.name] ?? BUSY);
   }
-
-  socket.onopen = sendFrame;
-  socket.onclose = onClose;
-  socket.onmessage = ({ data }) => {
-    onResult(frame, JSON.parse(data));
-    setTimeout(sendFrame, 30);
-  };
-  return stop;
 }
 
-function base64url(text) {
-  const encoded = btoa(String.fromCharCode(...new TextEncoder().encode(text)));
-  return encoded.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+// Copies the present frame to `canvas`, and resolves to it as a JPEG.
+export function capture(canvas) {
+  canvas.width = video.videoWidth || 1;
+  canvas.height = video.videoHeight || 1;
+  canvas.getContext("2d").drawImage(video, 0, 0);
+  return new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.85));
 }

@@ -1,14 +1,21 @@
 // Wires the controls to the service.
 
-import { startCamera } from "./camera.js";
+import { openCamera, video } from "./camera.js";
 import { clear, show } from "./draw.js";
+import { chosenModel, listModels, picker } from "./models.js";
+import { classifyPhoto } from "./photo.js";
+import { Failure } from "./service.js";
+import { stream } from "./stream.js";
+import { carryVisitsOver, resetVisits, showVisits } from "./visits.js";
 
+const LIST_MODELS_MS = 4000;
 const element = (id) => document.getElementById(id);
-const model = () => element("model").value || "default";
-let stopCamera = null;
+// What the user asked for last. Aborting it ends all that it began, and silences its answers.
+let task = new AbortController();
+let streaming = new AbortController();
+let camera = "off";
 let lastPhoto = null;
-// Counts what the user has asked for, so that a late answer to an earlier request is dropped.
-let turn = 0;
+let lacksKey = false;
 
 function report(text, isError = false) {
   // Screen readers announce every change, even to the same words.
@@ -16,104 +23,139 @@ function report(text, isError = false) {
   element("status").classList.toggle("error", isError);
 }
 
+function complain(error) {
+  lacksKey ||= error.code === "unauthorized";
+  report(error instanceof Failure ? error.message : "Something went wrong. Reload the page.", true);
+  if (!(error instanceof Failure)) reportError(error);
+}
+
 function describe({ faces, detector }) {
   return `${faces.length || "No"} ${faces.length > 1 ? "faces" : "face"} found (${detector}).`;
 }
 
-async function call(path, options = {}) {
-  const key = element("key").value;
-  const response = await fetch(path, { ...options, headers: key ? { Authorization: `Bearer ${key}` } : {} });
-  if (response.status === 401) {
-    element("key-form").hidden = false;
-    throw new Error(key ? "That API key was refused." : "This service needs an API key.");
-  }
-  const body = await response.json().catch(() => ({}));
-  if (!response.ok) throw new Error(body.detail ?? `The service answered ${response.status}.`);
-  return body;
+function setCamera(state) {
+  camera = state;
+  element("camera").textContent = state === "on" ? "Stop the camera" : "Start the camera";
+  element("cancel").hidden = state !== "starting";
 }
 
-async function listModels() {
-  const models = (await call("models")).models.filter(({ classifier }) => classifier !== "gallery");
-  element("model").replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === "default")));
-  element("model-field").hidden = models.length < 2;
-}
-
-function endCamera() {
-  turn += 1;
-  stopCamera?.();
-  stopCamera = null;
-  element("camera").textContent = "Start the camera";
-}
-
-async function classifyPhoto(photo) {
-  if (!photo) return;
-  endCamera();
-  const mine = turn;
-  lastPhoto = photo;
+// Ends whatever is under way, the camera included.
+function newTask() {
+  task.abort();
+  streaming.abort();
+  setCamera("off");
+  video.hidden = true;
   clear();
-  report("Classifying…");
-  const [result, bitmap] = await Promise.all([
-    call(`classify?${new URLSearchParams({ model: model() })}`, { method: "POST", body: photo }),
-    createImageBitmap(photo).catch(() => null),
-  ]);
-  if (mine !== turn) return;
-  show(bitmap, result);
-  report(describe(result) + (bitmap ? "" : " This browser cannot display the photo itself."));
+  return (task = new AbortController()).signal;
 }
 
-async function toggleCamera() {
-  const wasOn = stopCamera !== null;
-  endCamera();
-  if (wasOn) return report("The camera is off.");
-  const mine = turn;
+function failing(signal) {
+  return (error) => {
+    if (signal.aborted) return;
+    newTask();
+    complain(error);
+  };
+}
+
+async function showPhoto(photo) {
+  if (!photo) return;
+  const signal = newTask();
+  lastPhoto = photo;
+  resetVisits();
+  report("Classifying…");
+  try {
+    const { result, picture } = await classifyPhoto(photo, chosenModel(), signal);
+    if (signal.aborted) return;
+    show(picture, result, { thumbnails: true });
+    report(describe(result) + (picture ? "" : " The photo itself could not be shown."));
+  } catch (error) {
+    failing(signal)(error);
+  }
+}
+
+async function startCamera() {
+  const signal = newTask();
   lastPhoto = null;
-  const stop = await startCamera({
-    model: model(),
-    key: element("key").value,
+  resetVisits();
+  setCamera("starting");
+  report("Waiting for the camera. Allow it if the browser asks.");
+  await openCamera(signal, failing(signal)).catch(failing(signal));
+  if (signal.aborted) return;
+  setCamera("on");
+  startStream();
+}
+
+function stopCamera() {
+  newTask();
+  report("The camera is off.");
+}
+
+function startStream() {
+  streaming.abort();
+  const { signal } = (streaming = new AbortController());
+  resetVisits();
+  showUnlabelled("The camera is on. Connecting…");
+  stream({
+    model: chosenModel(),
+    signal,
     onResult(frame, result) {
-      if (result.error) return report(result.error.detail, true);
+      video.hidden = true;
       show(frame, result);
+      showVisits(result.visits);
       report(describe(result));
     },
-    onClose() {
-      endCamera();
-      report(element("key-form").hidden ? "The stream was closed." : "The stream was closed. Check the API key.", true);
-    },
-  });
-  if (mine !== turn) return stop();
-  stopCamera = stop;
-  element("camera").textContent = "Stop the camera";
+    onTrouble: ({ message }) => showUnlabelled(`${message} The camera is on, and the page keeps trying.`, true),
+    onBreak: carryVisitsOver,
+  }).catch(failing(signal));
 }
 
-function on(target, type, handler) {
-  target.addEventListener(type, async (event) => {
-    try {
-      await handler(event);
-    } catch (error) {
-      report(error.message, true);
-    }
-  });
+// While the camera is on, its picture is always in view.
+function showUnlabelled(text, isError = false) {
+  clear();
+  video.hidden = false;
+  report(text, isError);
 }
+
+async function useKey(event) {
+  event.preventDefault();
+  const { signal } = task;
+  try {
+    await listModels();
+  } catch (error) {
+    return signal.aborted || complain(error);
+  }
+  lacksKey = false;
+  if (signal.aborted) return;
+  report("The key was accepted.");
+  showPhoto(lastPhoto);
+}
+
+async function followModels() {
+  if (!document.hidden && !lacksKey) {
+    await listModels().catch(({ code }) => (lacksKey = code === "unauthorized"));
+  }
+  setTimeout(followModels, LIST_MODELS_MS);
+}
+
+const on = (target, type, handler) => target.addEventListener(type, handler);
 
 on(element("choose"), "click", () => element("file").click());
 on(element("file"), "change", ({ target }) => {
   const [photo] = target.files;
   target.value = "";
-  return classifyPhoto(photo);
+  showPhoto(photo);
 });
-on(element("camera"), "click", toggleCamera);
-on(element("model"), "change", () => {
-  if (!stopCamera) return classifyPhoto(lastPhoto);
-  endCamera();
-  return toggleCamera();
+// A second click while it starts is impatience, not a wish to stop.
+on(element("camera"), "click", () => ({ off: startCamera, on: stopCamera })[camera]?.());
+on(element("cancel"), "click", () => {
+  stopCamera();
+  element("camera").focus();
 });
-on(element("key-form"), "submit", async (event) => {
-  event.preventDefault();
-  await listModels();
-  report("The key was accepted.");
-  await classifyPhoto(lastPhoto);
-});
-on(document, "paste", (event) => classifyPhoto(event.clipboardData.files[0]));
+on(window, "pagehide", () => camera === "off" || stopCamera());
+on(picker, "change", () => (camera === "on" ? startStream() : showPhoto(lastPhoto)));
+on(element("key-form"), "submit", useKey);
+on(element("key"), "change", () => (lacksKey = false));
+on(document, "paste", (event) => showPhoto(event.clipboardData.files[0]));
 on(document, "dragover", (event) => {
   event.preventDefault();
   document.body.classList.add("dragging");
@@ -122,6 +164,11 @@ on(document, "dragleave", () => document.body.classList.remove("dragging"));
 on(document, "drop", (event) => {
   event.preventDefault();
   document.body.classList.remove("dragging");
-  return classifyPhoto(event.dataTransfer.files[0]);
+  const [photo] = event.dataTransfer.files;
+  if (photo) showPhoto(photo);
+  else report("That was not a file. Save the picture first, then drop it here.", true);
 });
-on(window, "load", listModels);
+
+const loading = task.signal;
+listModels().catch((error) => loading.aborted || complain(error));
+setTimeout(followModels, LIST_MODELS_MS);
