@@ -14,6 +14,7 @@ from gpface.options import ClassifyOptions
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
 from gpface.stopwatch import Stopwatch
+from gpface.video.changes import thumbnail_of
 from gpface.video.search import Searches, search
 from gpface.video.sighting import Sighting, follow
 
@@ -56,11 +57,11 @@ def next_scene(
     picture.level_for(min([1 / scale, *steps]))
     stopwatch.lap("decode")
 
-    followed = follow(picture, last.sightings)
+    followed = follow(picture, last.sightings, now)
     followed = [one for one in followed if one.face.width >= (finder.min_face or 0)]
     stopwatch.lap("locate")
-    goes_on = len(followed) == len(last.sightings)
-    new, searches = search(finder, picture, followed, last.searches if goes_on else None, now)
+    earlier = last.searches if len(followed) == len(last.sightings) else None
+    new, searches = search(finder, picture, thumbnail_of(picture, scale), followed, earlier, now)
     stopwatch.lap("detect")
 
     found: list[tuple[Face, Sighting | None]] = [(one.face, one) for one in followed]

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from gpface.arrays import Pixels
-from gpface.detectors.search import search_scale
 from gpface.finder import FaceFinder
 from gpface.locator import Face
 from gpface.picture import Picture
-from gpface.video.changes import Changes, thumbnail_of
+from gpface.video.changes import Changes
 from gpface.video.sighting import Sighting, is_among
 
 # After a search that found nobody new, changes of the same kind are let be for this many seconds:
@@ -32,12 +31,12 @@ class Searches:
 def search(
     finder: FaceFinder,
     picture: Picture,
+    thumbnail: Pixels,
     followed: Sequence[Sighting],
     last: Searches | None,
     now: float,
 ) -> tuple[list[Face], Searches]:
     """The faces that are not among `followed`. Without `last`, all of the frame is searched."""
-    thumbnail = thumbnail_of(picture, search_scale(picture.width, picture.height, finder.min_face))
     if not last or now >= last.refresh_at:
         return _others(finder, picture, followed), Searches(thumbnail, now + _REFRESH)
     changes = Changes.between(last.thumbnail, thumbnail, picture)

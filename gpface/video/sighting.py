@@ -1,6 +1,6 @@
 """A face in one frame, and how it is found again in the next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from gpface.alignment import Similarity
@@ -18,8 +18,9 @@ from gpface.video.look import Look
 _CLEAR_MARGIN = 2.5
 # A face that the locator moved by more than this, in face units, gets a second pass.
 _FAR = 0.12
-# By `patch_change`. From one frame to the next, more than this may be another picture or person.
-_ABRUPT = 0.5
+# By `patch_change`. Up to the first, a face is within a fiftieth of its width of where it was
+# expected. Beyond the second, it may be another picture or person; others differ by 0.7 at least.
+_UNCHANGED, _ABRUPT = 0.25, 0.55
 # An unchanged face is read again after as long as it has been followed, within these seconds.
 _SOONEST, _LATEST = 0.3, 1.0
 
@@ -28,14 +29,16 @@ _SOONEST, _LATEST = 0.3, 1.0
 class Sighting:
     face: Face
     result: FaceResult
+    # From the frame in which the locator last placed the face.
     patch: Floats
     # These three are from the frame in which the model last read the face.
     look: Look
     is_clear: bool
     read_at: float
     found_at: float
-    # In pixels, since the frame before.
+    # In pixels a frame, and the number of frames that the face has been moved by that alone.
     shift: complex = 0
+    coasted: int = 0
     # Shared by the sightings of a face for as long as it is followed without a break.
     chain: object = field(default_factory=object)
 
@@ -60,34 +63,50 @@ class Sighting:
         wait = min(max(self.read_at - self.found_at, _SOONEST), _LATEST)
         return now - self.read_at >= wait
 
-    def _expected(self) -> Similarity:
-        return Similarity(self.face.placement.centre + self.shift, self.face.placement.axis)
+    def _expected(self) -> Face:
+        return Face(self.face.points + self.shift, self.face.locator)
 
-    def _moved_to(self, picture: Picture, face: Face) -> "Sighting | None":
+    def _coasted(self, picture: Picture) -> "Sighting | None":
+        """With no pass of the locator, if the face is the same and just where its course led."""
+        face = self._expected()
+        if patch_change(self.patch, patch_of(picture, face.placement)) > _UNCHANGED:
+            return None
+        result = self.result.model_copy(update=_place(face, picture))
+        return replace(self, face=face, result=result, coasted=self.coasted + 1)
+
+    def _located(self, picture: Picture, face: Face) -> "Sighting | None":
         patch = patch_of(picture, face.placement)
-        centre = face.placement.centre
-        is_inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
-        if not is_inside or patch_change(self.patch, patch) > _ABRUPT:
+        if patch_change(self.patch, patch) > _ABRUPT:
             return None
         result = self.result.model_copy(update=_place(face, picture) | {"pose": pose_of(face)})
-        shift = centre - self.face.placement.centre
-        return replace(self, face=face, result=result, patch=patch, shift=shift)
+        surprise = face.placement.centre - self.face.placement.centre - self.shift
+        shift = self.shift + surprise / (self.coasted + 1)
+        return replace(self, face=face, result=result, patch=patch, shift=shift, coasted=0)
 
 
-def follow(picture: Picture, sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Those of the last frame's faces that are plainly still there, most at one locator pass."""
+def follow(picture: Picture, sightings: Sequence[Sighting], now: float) -> list[Sighting]:
+    """Those of the last frame's faces that are plainly still there."""
+    moved = [None if one.is_due(now) else one._coasted(picture) for one in sightings]
+    rest = [one for one, coasted in zip(sightings, moved, strict=True) if not coasted]
+    followed: list[Sighting] = []
+    for sighting in filter(None, [*moved, *_relocated(picture, rest)]):
+        centre = sighting.face.placement.centre
+        is_inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
+        if is_inside and not is_among(sighting.face.placement, followed):
+            followed.append(sighting)
+    return followed
+
+
+def _relocated(picture: Picture, sightings: Sequence[Sighting]) -> Iterator[Sighting | None]:
     if not sightings:
-        return []
-    locator, followed = sightings[0].face.locator, list[Sighting]()
-    starts = [sighting._expected() for sighting in sightings]
+        return
+    locator, starts = sightings[0].face.locator, [one._expected().placement for one in sightings]
     found = zip(sightings, starts, *locator.locate(picture, starts), strict=True)
     for sighting, start, face, log_odds in found:
         if gap(start, face.placement) > _FAR:
             (face,), (log_odds,) = locator.locate(picture, [face.placement])
-        is_face = log_odds >= locator.pass_marks[-1] and not is_among(face.placement, followed)
-        if is_face and (moved := sighting._moved_to(picture, face)):
-            followed.append(moved)
-    return followed
+        if log_odds >= locator.pass_marks[-1]:
+            yield sighting._located(picture, face)
 
 
 def _is_clear(finder: FaceFinder, picture: Picture, face: Face) -> bool:
