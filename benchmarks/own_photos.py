@@ -1,86 +1,93 @@
-"""What 50 photos of one's own add to the bundled model, and how `enrol` treats strangers.
+"""New attributes from a few photos: what `gpface train` gets right on other people.
 
-DATA holds the unpacked sets. Nothing that is fitted here is kept.
+DATA holds the unpacked sets. Features are cached, and nothing that is fitted here is kept.
 """
 
-import sys
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import log_loss
 
 from benchmarks.timing import print_markdown
 from gpface import load_model
-from gpface.classifiers.process import ProcessClassifier
-from gpface.gallery import Gallery
-from gpface.model import Model
+from gpface.arrays import Array
 from gpface.pipeline import Pipeline
-from gpface_training import EPClassifier
-from gpface_training.data.extraction import extract
+from gpface.recipes import Recipe
+from gpface_store import ModelStore
+from gpface_training.choosing import best_of
+from gpface_training.data.extraction import Extraction, extract
 from gpface_training.data.folds import people_of
-from gpface_training.data.photos import read_photos
-from gpface_training.data.representation import by_own_appearance
-from gpface_training.gp.extend import extend
-from gpface_training.train import enrol, signs_of
+from gpface_training.data.photos import Photo, classes_of, read_photos
+from gpface_training.data.recipes import bundled_recipe, choose_recipe
+from gpface_training.gp.served import fit_processes
+from gpface_training.held_out import HeldOut, held_out_processes
 
-_OWN_PHOTOS, _DRAWS = 50, 20
-
-
-def extension_row(folder: Path, pipeline: Pipeline, model: Model) -> list[str]:
-    assert isinstance(model.classifier, ProcessClassifier)
-    base = model.classifier.process
-    found = extract(read_photos(folder), pipeline, model.recipe)
-    x, t, people = found.features, signs_of(found, model.classes), people_of(found.used)
-    scores = []
-    for seed in range(_DRAWS):
-        own = np.argsort(np.random.default_rng(seed).permutation(len(t))[people])[:_OWN_PHOTOS]
-        rest = ~np.isin(people, people[own])
-        processes = (
-            base,
-            extend(base, x[own], t[own])[0],
-            EPClassifier().fit(x[own], t[own]).process_,
-        )
-        positives = (process.predict(x[rest]).positive_probability for process in processes)
-        scores.append(
-            [(np.mean((p > 0.5) == (t[rest] > 0)), log_loss(t[rest], p)) for p in positives]
-        )
-    return [folder.name, *(f"{100 * right:.1f}%, {loss:.3f}" for right, loss in np.mean(scores, 0))]
+_DRAWS = 10
+_ADULT, _ELDER = 18, 60
 
 
-def stranger_row(folder: Path, pipeline: Pipeline, model: Model) -> list[str]:
-    """Each half of the people is enrolled in turn, on seven photos each."""
-    photos = read_photos(folder)
-    names = sorted({photo.label for photo in photos})
-    named_right, misnamed, accepted = [], [], []
-    for enrolled in (names[::2], names[1::2]):
-        own = [p for name in enrolled for p in [p for p in photos if p.label == name][:7]]
-        trained = enrol(by_own_appearance(own, pipeline, model.recipe.locator))
-        gallery = trained.classifier
-        assert isinstance(gallery, Gallery)
-        tested = extract([photo for photo in photos if photo not in own], pipeline, trained.recipe)
-        (given, scores), known = gallery.match(tested.features), np.isin(tested.labels, enrolled)
-        matched, right = scores >= gallery.threshold, given == tested.labels
-        named_right += list((matched & right)[known])
-        misnamed += list((matched & ~right)[known])
-        accepted += list(matched[~known])
+def draws(found: Extraction, size: int, count: int) -> Iterator[tuple[Extraction, Extraction]]:
+    """So many photos to train on, and all those of the other people."""
+    people = people_of(found.used)
+    for seed in range(count):
+        own = np.argsort(np.random.default_rng(seed).permutation(len(people))[people])[:size]
+        yield found.subset(own), found.subset(np.flatnonzero(~np.isin(people, people[own])))
+
+
+def measured(tested: Extraction, classes: tuple[str, ...], probabilities: Array) -> Array:
+    result = HeldOut(classes, tested, probabilities, other_people=True)
+    return np.array([1 - result.error, result.log_loss])
+
+
+def cell(scores: Sequence[Array]) -> str:
+    right, loss = np.mean(scores, 0)
+    return f"{right:.1%}, {loss:.3f}"
+
+
+def age_bands(folder: Path) -> list[Photo]:
+    bands = np.array(["child", "adult", "elder"])
     return [
-        folder.name,
-        *(f"{np.mean(x):.1%} of {len(x)}" for x in (named_right, misnamed, accepted)),
+        replace(photo, label=str(bands[np.digitize(float(photo.label), [_ADULT, _ELDER])]))
+        for photo in read_photos(folder, "age")
     ]
 
 
-def main(data: Path) -> None:
-    pipeline, model = Pipeline(), load_model()
+def row(photos: Sequence[Photo], size: int, recipes: Sequence[Recipe]) -> list[str]:
+    """Guessing, then each recipe, and then `auto` if it has a choice. The first is a crop."""
+    classes, pipeline = classes_of(photos), Pipeline()
+    scores: dict[str, list[Array]] = {recipe.name: [] for recipe in recipes}
+    trials: list[dict[str, HeldOut]] = [{} for _ in range(_DRAWS)]
+    for recipe in recipes:
+        found = extract(photos, pipeline, recipe, cached=True)
+        for tried, (own, rest) in zip(trials, draws(found, size, _DRAWS), strict=True):
+            fitted = fit_processes(own.features, own.numbers(classes))
+            scores[recipe.name].append(measured(rest, classes, fitted.predict_proba(rest.features)))
+            if len(recipes) > 2 and recipe is not recipes[0]:
+                tried[recipe.name] = held_out_processes(own, classes)
+    if trials[0]:
+        scores["auto"] = [scores[best_of(tried)][at] for at, tried in enumerate(trials)]
+    guessing = np.bincount(found.numbers(classes)).max() / len(found.used)
+    return [f"{size}", f"{guessing:.1%}", *map(cell, scores.values())]
+
+
+def main(data: Path, backbone: bool) -> None:
+    recipes = [bundled_recipe("crop-b"), load_model().recipe]
+    if backbone:
+        recipes += filter(None, [choose_recipe(ModelStore(), "backbone", None)])
+    smiles = read_photos(data / "london", "expression")
     rows = [
-        extension_row(data / name, pipeline, model)
-        for name in ("london", "lfw", "utkface", "fairface448")
+        ["Smiling or neutral", *row(smiles, 30, recipes)],
+        ["Smiling or neutral", *row(smiles, 120, recipes)],
+        ["Child, adult or elder", *row(age_bands(data / "ages"), 300, recipes)],
     ]
-    print_markdown(["Set", "Bundled: right, log loss", "With 50 added", "The 50 alone"], rows)
-    rows = [stranger_row(data / name, pipeline, model) for name in ("orl", "imm")]
-    print_markdown(
-        ["Set", "Enrolled, named right", "Enrolled, misnamed", "Strangers accepted"], rows
-    )
+    names = [f"`{recipe.name}`" for recipe in recipes] + ["`auto`"] * backbone
+    print_markdown(["Classes", "Photos", "Guessing", *names], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--backbone", action="store_true", help="needs the model `accurate`")
+    main(**vars(parser.parse_args()))

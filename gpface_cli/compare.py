@@ -9,10 +9,12 @@ from typer import Option
 from gpface_cli import options
 from gpface_cli.destinations import FIGURE_SUFFIXES, check_writable, inputs_of
 from gpface_cli.output import Terminal, print_json, print_table, say
+from gpface_cli.train import Label
 
 
 def compare(
     data: options.Data,
+    label: Label = None,
     where: Annotated[
         str | None, Option(metavar="COLUMN=VALUE", help="Use only these rows.")
     ] = None,
@@ -30,7 +32,7 @@ def compare(
     from gpface_training.data.photos import read_photos, selected
     from gpface_training.machine import computing_on
 
-    settings, photos = options.settings_with(detector=detector), read_photos(data)
+    settings, photos = options.settings_with(detector=detector), read_photos(data, label)
     check_writable(figure, FIGURE_SUFFIXES, inputs_of(data, photos, settings))
     chosen = selected(photos, where) if where else photos
     with computing_on(scheduler):

@@ -6,7 +6,8 @@ from typer import BadParameter, Option, Typer
 
 from gpface.limits import DEFAULT_GALLERY
 from gpface_cli import options
-from gpface_cli.output import FACES_NOTICE, Terminal, complain, say
+from gpface_cli.output import Terminal, say
+from gpface_cli.train_summary import summarise
 
 if TYPE_CHECKING:
     from gpface_store import ModelStore
@@ -15,9 +16,13 @@ if TYPE_CHECKING:
 cache = Typer(help="The features that training keeps of photos it has seen.", no_args_is_help=True)
 
 Features = Annotated[
-    Literal["encoder", "crop-a", "crop-b", "appearance"] | None,
-    Option(show_default="encoder for gp, appearance for sparse"),
+    Literal["auto", "encoder", "backbone", "crop-a", "crop-b", "appearance"],
+    Option(
+        help="auto takes the better of the encoder and, once fetched, the backbone; "
+        "for the sparse classifier, appearance."
+    ),
 ]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The table's column of labels.")]
 Appearance = Annotated[
     str | None, Option(metavar="NAME", help="Use this stored appearance model as the features.")
 ]
@@ -25,25 +30,16 @@ Promote = Annotated[
     bool | None,
     Option(
         help="Make the new version the active one.",
-        show_default="yes, unless the active one has other classes",
+        show_default="yes, unless it only guesses, or the active one has other classes",
     ),
 ]
-
-_USUAL_FEATURES = {"gp": "encoder", "sparse": "appearance"}
-_SUMMARY = {
-    "method": "Method: {}",
-    "log_evidence": "Log evidence: {:.2f}",
-    "leave_one_out_error": "Leave-one-out error: {:.1%}",
-    "features_in_use": "Features in use: {}",
-    "held_out_error": "Error on held-out folds: {:.1%}",
-    "held_out_recognised": "Held-out photos recognised: {:.1%}",
-}
 
 
 def train(
     data: options.Data,
     name: Annotated[str, Option(help="The model's name, as in /classify?model=NAME.")],
-    features: Features = None,
+    label: Label = None,
+    features: Features = "auto",
     classifier: Literal["gp", "sparse"] = "gp",
     appearance: Appearance = None,
     extend: Annotated[
@@ -54,31 +50,39 @@ def train(
     detector: options.Detector = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Train a model on labelled photos, and put it in the store."""
+    """Train a model of any number of classes on labelled photos, and put it in the store.
+
+    It estimates how a face appears, not who someone is or how they identify.
+    """
     from gpface.model import Model
     from gpface.pipeline import Pipeline
     from gpface.stored import load_model
     from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
-    from gpface_training.data.recipes import choose_recipe
+    from gpface_training.data.recipes import automatic_recipes, choose_recipe
+    from gpface_training.extending import extend_model
     from gpface_training.keeping import check_role
     from gpface_training.machine import computing_on
-    from gpface_training.train import extend_model, train_model
+    from gpface_training.train import train_on_best, train_process, train_sparse
 
-    if extend and (features or appearance or classifier != "gp"):
+    if extend and (features != "auto" or appearance or classifier != "gp"):
         raise BadParameter("--extend keeps that model's features and classifier.")
-    if appearance and features not in (None, "appearance"):
+    if appearance and features not in ("auto", "appearance"):
         raise BadParameter(f"--appearance cannot go with --features {features}.")
     settings = options.settings_with(store=store, detector=detector)
-    models, photos = ModelStore(settings.store), read_photos(data)
+    models, photos = ModelStore(settings.store), read_photos(data, label)
     check_role(models, name, Model)
+    pipeline = Pipeline(settings)
     with computing_on(scheduler):
         if extend:
             base = load_model(extend, store=models.root)
-            trained = extend_model(photos, Pipeline(settings), base, Terminal())
+            trained = extend_model(photos, pipeline, base, Terminal())
+        elif (features, classifier, appearance) == ("auto", "gp", None):
+            trained = train_on_best(photos, pipeline, automatic_recipes(models), Terminal())
         else:
-            recipe = choose_recipe(models, features or _USUAL_FEATURES[classifier], appearance)
-            trained = train_model(photos, Pipeline(settings), recipe, classifier, Terminal())
+            chosen = "appearance" if features == "auto" else features
+            fit = train_process if classifier == "gp" else train_sparse
+            trained = fit(photos, pipeline, choose_recipe(models, chosen, appearance), Terminal())
     _keep(models, name, trained, promote)
 
 
@@ -87,7 +91,11 @@ def enrol(
     name: Annotated[
         str, Option(help="The model's name, as in /identify?model=NAME.")
     ] = DEFAULT_GALLERY,
-    appearance: Appearance = None,
+    label: Label = None,
+    appearance: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Use the sparse path on this stored appearance model."),
+    ] = None,
     promote: Promote = None,
     store: options.Store = None,
     detector: options.Detector = None,
@@ -100,14 +108,14 @@ def enrol(
     from gpface.pipeline import Pipeline
     from gpface_store import ModelStore
     from gpface_training.data.photos import read_photos
-    from gpface_training.data.recipes import choose_recipe
+    from gpface_training.data.recipes import bundled_recipe, stored_appearance
+    from gpface_training.enrolling import enrol_people
     from gpface_training.keeping import check_role
-    from gpface_training.train import enrol_people
 
     settings = options.settings_with(store=store, detector=detector)
-    models, photos = ModelStore(settings.store), read_photos(data)
+    models, photos = ModelStore(settings.store), read_photos(data, label)
     check_role(models, name, GalleryModel)
-    recipe = choose_recipe(models, "appearance", appearance)
+    recipe = stored_appearance(models, appearance) if appearance else bundled_recipe("edges")
     _keep(models, name, enrol_people(photos, Pipeline(settings), recipe, Terminal()), promote)
 
 
@@ -122,18 +130,4 @@ def clear() -> None:
 def _keep(models: "ModelStore", name: str, trained: "Trained", promote: bool | None) -> None:
     from gpface_training.keeping import keep
 
-    kept, record = keep(models, name, trained, promote), trained.training
-    counts = ", ".join(f"{count} {label}" for label, count in sorted(record["faces"].items()))
-    used = sum(record["faces"].values())
-    say(f"Faces used: {used} ({counts}). Files skipped: {record['skipped']}.")
-    for key in filter(record.__contains__, _SUMMARY):
-        say(_SUMMARY[key].format(record[key]))
-    state = "" if kept.active else ", not yet active"
-    say(f"Stored {name} {kept.version} in {models.root}{state}.")
-    if kept.other_classes:
-        complain(
-            f"Callers of {name} expect {' or '.join(kept.other_classes)}. To give them this "
-            f"model's classes instead, run: gpface models promote {name} {kept.version}"
-        )
-    if trained.recipe.name != "encoder":
-        complain(FACES_NOTICE)
+    summarise(trained, keep(models, name, trained, promote), name, models.root)

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from scipy.linalg import sqrtm
+from sklearn.metrics.pairwise import cosine_similarity
 
 from gpface.errors import GpfaceError
 from gpface_service.app import create_app
-from gpface_training.sparse.served import STRANGERS_ACCEPTED, fit_gallery
+from gpface_training.galleries import LIKENESS, SPARSE, STRANGERS_ACCEPTED, fit_gallery
 from tests.commands.sets import person, write_people
 from tests.pictures import BLANK, variation
 from tests.running import gpface
@@ -38,8 +40,8 @@ def test_enrolled_people_are_named_and_strangers_are_not(store, people):
     assert "training faces themselves" in run.stderr
     labels = identified([*range(10)] * 2)
     assert all(label in (f"Person {n % 10}", "unknown") for n, label in enumerate(labels))
-    assert labels.count("unknown") <= 10
-    assert identified(range(10, 30)).count("unknown") >= 16
+    assert labels.count("unknown") <= 4
+    assert identified(range(10, 30)).count("unknown") >= 19
     with TestClient(create_app()) as client:
         assert (
             client.post("/classify?model=people", content=BLANK).json()["code"]
@@ -79,19 +81,40 @@ def test_what_cannot_be_enrolled_is_explained(store, tmp_path, count, photos, fi
     assert not store.root.exists()
 
 
-def test_a_gallerys_threshold_and_record_hold_on_new_points():
+@pytest.mark.parametrize(
+    ("method", "count", "most_accepted"),
+    [(LIKENESS, 4, STRANGERS_ACCEPTED), (LIKENESS, 20, STRANGERS_ACCEPTED), (SPARSE, 20, 0.08)],
+)
+def test_a_gallerys_threshold_and_record_hold_on_new_points(method, count, most_accepted):
     rng = np.random.default_rng(0)
     centres = rng.normal(size=(1020, 30))
 
     def shots(people):
         return centres[people] + rng.normal(0, 0.3, (len(people), 30))
 
-    enrolled = np.repeat(np.arange(20), 6)
+    enrolled = np.repeat(np.arange(count), 6)
     x = shots(enrolled)
-    gallery, record = fit_gallery(lambda _: x, enrolled, tuple(map(str, range(20))))
+    gallery, record = fit_gallery(method, lambda _: x, enrolled, tuple(map(str, range(count))))
     recognised = gallery.match(shots(enrolled))[0] == enrolled.astype(str)
-    assert recognised.mean() == pytest.approx(record["held_out_recognised"], abs=0.15)
+    assert 0.3 < recognised.mean() == pytest.approx(record["held_out_recognised"], abs=0.15)
     nearest, _ = replace(gallery, threshold=-np.inf).match(shots(enrolled))
     assert (nearest == enrolled.astype(str)).mean() > 0.95
-    accepted = gallery.match(shots(np.arange(20, 1020)))[0] != "unknown"
-    assert 0 < accepted.mean() < 4 * STRANGERS_ACCEPTED
+    assert np.mean(gallery.match(shots(np.arange(20, 1020)))[0] != "unknown") < most_accepted
+
+
+def test_a_likeness_is_the_cosine_after_whitening_by_the_spread_within_people():
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(5), 6)
+    x = rng.normal(size=(5, 8))[people] + rng.normal(size=(30, 8)) * np.geomspace(0.05, 2, 8)
+    means = x.reshape(5, 6, 8).mean(1)
+    within = np.cov(x - means[people], rowvar=False, bias=True)
+    whitening = np.linalg.inv(sqrtm(within + 0.2 * np.trace(within) / 8 * np.eye(8)))
+    wanted = cosine_similarity(*((rows - means.mean(0)) @ whitening for rows in (x, means)))
+    assert LIKENESS.fit(x, people, tuple("abcde")).scores(x) == pytest.approx(wanted)
+
+
+def test_the_smallest_gallery_names_its_people(store, tmp_path):
+    gpface("enrol", write_people(tmp_path / "few", range(4), 3))
+    assert (
+        sum(label == f"Person {n % 4}" for n, label in enumerate(identified([*range(4)] * 2))) >= 5
+    )

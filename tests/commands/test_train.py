@@ -38,7 +38,7 @@ def test_photos_become_a_served_model(store, tmp_path, features):
     shutil.copy(photos / "先生" / "0.jpg", photos / "先生" / "0 (copy).jpg")
     run = gpface("train", photos, "--name", "mine", "--features", features)
     assert "Faces used: 12 (6 Ärzte, 6 先生). Files skipped: 3." in run.stdout
-    assert "Log evidence: -" in run.stdout and "Leave-one-out error: 0.0%" in run.stdout
+    assert "Log evidence: -" in run.stdout and "Error by class: Ärzte 0.0%, 先生 0.0%" in run.stdout
     assert "cut.jpg: The picture is damaged" in run.stderr and "wall.png: No face" in run.stderr
     assert ("training faces themselves" in run.stderr) == (features != "encoder")
     assert [served("mine", variation(face, 999))["label"] for face in (WOMAN, MAN)] == [
@@ -49,22 +49,12 @@ def test_photos_become_a_served_model(store, tmp_path, features):
 
 def test_a_sparse_model_is_served_with_a_null_variance(store, photos):
     assert (
-        "Error on held-out folds: 0.0%"
+        "Error on held-out photos: 0.0%"
         in gpface("train", photos, "--name", "few", "--classifier", "sparse").stdout
     )
     face = served("few", variation(WOMAN, 999))
     assert (face["label"], face["variance"]) == ("female", None)
     assert face["score"] > 0 and 0.5 < face["probability"] < 0.99
-
-
-def test_extending_adds_to_the_support_set_and_moves_the_answer(store, tmp_path, model):
-    photos = write_set(tmp_path / "photos", 15, male=WOMAN)
-    gpface("train", photos, "--name", "mine", "--extend", "default")
-    assert (
-        len(load_model("mine").classifier.process.support)
-        == len(model.classifier.process.support) + 15
-    )
-    assert served("mine", WOMAN)["score"] < 0.8 * served("default", WOMAN)["score"]
 
 
 def test_features_are_cached_by_content_until_the_cache_is_cleared(store, photos, monkeypatch):
@@ -158,11 +148,11 @@ def test_other_classes_take_over_a_name_only_when_asked(store, tmp_path, model):
 )
 def test_a_damaged_cache_entry_is_computed_again(store, tmp_path, damage):
     photos = write_set(tmp_path / "photos", 2)
-    gpface("train", photos, "--name", "first")
+    gpface("train", photos, "--name", "first", "--promote")
     entry, other, *_ = (tmp_path / "cache").glob("features/*/*")
     sound = entry.read_bytes()
     entry.write_bytes(damage(sound, other.read_bytes()))
-    gpface("train", photos, "--name", "second")
+    gpface("train", photos, "--name", "second", "--promote")
     assert np.array_equal(
         *(load_model(name).classifier.process.support for name in ("first", "second"))
     )
@@ -182,12 +172,6 @@ def test_options_that_contradict_each_other_are_refused(store, photos, options):
     assert not store.root.exists()
 
 
-def test_extending_refuses_labels_that_the_model_lacks(store, tmp_path):
-    photos = write_set(tmp_path / "photos", 2, glasses=WOMAN, male=MAN)
-    with pytest.raises(GpfaceError, match="'glasses' is neither 'male' nor 'female'"):
-        gpface("train", photos, "--name", "mine", "--extend", "default")
-
-
 def test_the_label_goes_to_the_large_face_in_the_middle(store, tmp_path):
     (tmp_path / "set" / "female").mkdir(parents=True)
     crowd = scene((700, 400), (MAN, 0, 100, 170), (WOMAN, 190, 0, 320), (MAN, 520, 100, 170))
@@ -203,3 +187,65 @@ def test_the_store_option_wins_and_the_manifest_names_no_file(store, photos, tmp
     shown = gpface("models", "show", "mine", "--store", tmp_path / "elsewhere").stdout
     assert json.loads(shown)["training"]["faces"] == {"female": 6, "male": 6}
     assert ".jpg" not in shown
+
+
+def test_one_picture_under_two_labels_is_named_and_the_rest_are_used(store, photos):
+    shutil.copy(photos / "male" / "0.jpg", photos / "female" / "him.jpg")
+    run = gpface("train", photos, "--name", "mine")
+    assert "Faces used: 11 (6 female, 5 male). Files skipped: 2." in run.stdout
+    assert "him.jpg: The same picture is labelled 'female'" in run.stderr
+
+
+def test_a_mistyped_label_is_named_with_its_line(store, photos):
+    rows = [f"{path.relative_to(photos)},{path.parent.name}" for path in photos.glob("*/*")]
+    (photos / "labels.csv").write_text("\n".join(["file,label", rows[0] + "e", *rows[1:]]))
+    with pytest.raises(GpfaceError, match=r"alee' has 1 usable faces.*labels.csv, line 2"):
+        gpface("train", photos, "--name", "mine")
+
+
+def test_a_model_that_only_guesses_is_saved_but_does_not_replace_a_good_one(
+    store, photos, tmp_path
+):
+    gpface("train", photos, "--name", "mine")
+    good, noise = (
+        store.active_version("mine"),
+        write_set(tmp_path / "noise", 10, female=MAN, male=MAN),
+    )
+    run = gpface("train", noise, "--name", "mine")
+    (guessing,) = set(store.versions("mine")) - {good}
+    assert store.active_version("mine") == good and "not yet active" in run.stdout
+    assert "against 50.0% for always guessing 'male'" in run.stdout
+    assert "not clearly better than guessing. What to try: run `gpface models fetch" in run.stderr
+    assert f"gpface models promote mine {guessing}" in run.stderr
+    gpface("train", noise, "--name", "mine", "--features", "encoder", "--promote")
+    assert store.active_version("mine") != good
+
+
+@pytest.mark.parametrize("classifier", ["gp", "sparse"])
+def test_three_classes_from_a_named_column_reach_the_api_the_stream_and_evaluate(
+    store, tmp_path, classifier
+):
+    looks = {"Her": (WOMAN, False), "him": (MAN, False), "him <banded>": (MAN, True)}
+    rows = ["file,gender,Look,person"]
+    for at, (look, (face, marked)) in enumerate([*looks.items()] * 8):
+        (tmp_path / f"{at}.jpg").write_bytes(variation(face, at, marked=marked))
+        rows.append(f"{at}.jpg,m,{look},p{at // 3}")
+    (table := tmp_path / "looks.csv").write_text("\n".join(rows))
+    options = ["--label", "look", "--features", "crop-a", "--classifier", classifier]
+    run = gpface("train", table, "--name", "looks", *options)
+    assert "Error on held-out people: 0.0%, against 66.7% for always guessing 'Her'" in run.stdout
+    assert load_model("looks").prior == pytest.approx([1 / 3] * 3)
+    with TestClient(create_app()) as client:
+        for look, (face, marked) in looks.items():
+            photo = variation(face, 999, marked=marked)
+            (answer,) = client.post("/classify?model=looks", content=photo).json()["faces"]
+            assert answer["label"] == look and list(answer["probabilities"]) == list(looks)
+            assert sum(answer["probabilities"].values()) == pytest.approx(1)
+            assert answer["probability"] == answer["probabilities"][look] and answer["score"] > 0
+            with client.websocket_connect("/classify/stream?model=looks") as socket:
+                for _ in range(3):
+                    socket.send_bytes(photo)
+                    (followed,) = socket.receive_json()["faces"]
+            assert followed["smoothed"]["label"] == look
+    measured = gpface("evaluate", table, "--model", "looks", "--label", "look", "--json")
+    assert json.loads(measured.stdout)["accuracy"]["rate"] == 1

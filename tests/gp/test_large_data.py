@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss
 
 from gpface_training import EPClassifier
-from gpface_training.gp.extend import extend
 from tests.gp.problems import blobs
 
 FIXED = {"optimizer": None, "v1": 0.1, "v2": 0.1, "inverse_scale": 0.5}
@@ -34,18 +33,6 @@ def test_a_very_rare_class_reaches_the_sample():
     x[0] = 6
     fitted = EPClassifier(max_exact=50, n_inducing=30).fit(x, np.arange(3000) == 0)
     assert fitted.predict_proba(x)[:, 1].argmax() == 0
-
-
-def test_extending_a_process_is_close_to_training_on_everything():
-    x, y = blobs(90)
-    first = EPClassifier(**FIXED).fit(x[:60], y[:60])
-    together = EPClassifier(**FIXED).fit(x, y)
-    extended, result = extend(first.process_, x[60:], y[60:])
-    wanted = np.array(together.predict_latent(QUERIES))
-    assert np.abs(first.predict_latent(QUERIES) - wanted).max() > 0.3
-    assert_allclose(extended.predict(QUERIES), wanted, atol=0.04)
-    chained = first.log_evidence_ + result.posterior.log_evidence
-    assert chained == pytest.approx(together.log_evidence_, abs=0.05)
 
 
 def test_fitc_takes_several_classes_and_weights():

@@ -1,9 +1,11 @@
 """Puts a trained model in the store without surprising the callers of its name."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from gpface import __version__
 from gpface.classifiers import Classifier
 from gpface.gallery import Gallery
 from gpface.model import FeatureModel, Model
@@ -12,6 +14,8 @@ from gpface.stored import kind_of, save_model
 from gpface_store.errors import ModelNameError, UnknownModelError, UnreadableModelError
 from gpface_store.store import ModelStore, check_name
 from gpface_store.version import Manifest
+from gpface_training.data.extraction import Extraction
+from gpface_training.held_out import HeldOut
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,35 @@ class Trained:
     classifier: Classifier | Gallery
     # Goes into the manifest, so it holds no file names.
     training: dict[str, Any]
+    held_out: HeldOut | None = None
+    # The name of a crop that did clearly better than the chosen features.
+    better_crop: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        found: Extraction,
+        recipe: Recipe,
+        classifier: Classifier | Gallery,
+        record: dict[str, Any],
+        held_out: HeldOut | None = None,
+    ) -> "Trained":
+        about = {
+            "faces": dict(Counter(photo.label for photo in found.used)),
+            "skipped": len(found.skipped),
+            "gpface": __version__,
+        }
+        errors = held_out.record() if held_out else {}
+        return cls(recipe, classifier, record | errors | about, held_out)
+
+    @property
+    def no_better_than_guessing(self) -> bool:
+        if self.held_out is None:
+            return False
+        # An extension also rests on its base, so a few photos cannot show that it is useless.
+        if "error_before" in self.training:
+            return self.held_out.error > self.held_out.guessing_error
+        return not self.held_out.beats_guessing
 
 
 @dataclass(frozen=True)
@@ -38,7 +71,7 @@ def check_role(store: ModelStore, name: str, kind: type[FeatureModel]) -> None:
 
 
 def keep(store: ModelStore, name: str, trained: Trained, promote: bool | None) -> Kept:
-    """With `promote` None, the version becomes active unless callers would get other labels."""
+    """With `promote` None, it becomes active unless callers would get other labels, or guesses."""
     other_classes, old = None, _active(store, name)
     # People join and leave a gallery; that is what enrolling again is for.
     if (
@@ -49,7 +82,8 @@ def keep(store: ModelStore, name: str, trained: Trained, promote: bool | None) -
     ):
         other_classes = tuple(old["classes"])
     version = save_model(store, name, trained.recipe, trained.classifier, trained.training)
-    if active := promote is not False and other_classes is None:
+    is_fit = other_classes is None and not trained.no_better_than_guessing
+    if active := is_fit if promote is None else promote:
         store.promote(name, version)
     return Kept(version, active, other_classes)
 

@@ -1,125 +1,87 @@
 """From a user's labelled photos to what the store keeps."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from gpface import __version__
-from gpface.arrays import Array, Floats
-from gpface.classifiers import Classifier
-from gpface.classifiers.process import ProcessClassifier
-from gpface.gallery import Gallery
-from gpface.limits import UNKNOWN_PERSON
-from gpface.model import Model
+from gpface.arrays import Array
 from gpface.pipeline import Pipeline
 from gpface.recipes import Recipe
+from gpface_training.choosing import choose_features
 from gpface_training.data.extraction import Extraction
 from gpface_training.data.folds import people_of
-from gpface_training.data.photos import Photo, relabelled, two_classes
+from gpface_training.data.photos import Photo, classes_of
 from gpface_training.data.representation import Representation, represent
 from gpface_training.errors import DataError
-from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
-from gpface_training.gp.extend import extend
+from gpface_training.gp.classifier import EPClassifier
+from gpface_training.gp.served import as_classifier, fit_processes
+from gpface_training.held_out import HeldOut, held_out_processes
 from gpface_training.keeping import Trained
 from gpface_training.observer import Observer
-from gpface_training.sparse.served import fit_gallery, fit_two_class
+from gpface_training.sparse.served import fit_sparse
 
-_LEAST_FOR_PROCESS, _LEAST_FOR_FOLDS, _LEAST_PEOPLE = 2, 3, 4
+_LEAST_FOR_PROCESS, _LEAST_FOR_SPARSE = 2, 6
 
 
-def train_model(
-    photos: Sequence[Photo],
-    pipeline: Pipeline,
-    recipe: Recipe | None,
-    classifier: Literal["gp", "sparse"],
-    observer: Observer,
+def train_on_best(
+    photos: Sequence[Photo], pipeline: Pipeline, recipes: Sequence[Recipe], observer: Observer
 ) -> Trained:
-    classes = two_classes(photos)
-    faces = represent(photos, pipeline, recipe, observer)
+    """A Gaussian process on the best of these recipes, which come cheapest first."""
+    classes, faces = classes_of(photos), represent(photos, pipeline, recipes[0], observer)
+    check_enough(faces.found, classes, _LEAST_FOR_PROCESS)
+    choice = choose_features(faces, recipes[1:], classes, pipeline, observer)
+    if choice.recipe is not faces.recipe:
+        first, faces = faces.found, represent(faces.found.used, pipeline, choice.recipe, observer)
+        found = replace(faces.found, failed=first.failed + faces.found.failed, copies=first.copies)
+        faces = replace(faces, found=found)
+    trial = choice.trials[choice.recipe.name]
     with observer.stage("Training"):
-        return (train_process if classifier == "gp" else train_sparse)(faces, classes)
+        is_whole = len(trial.tested.used) == len(faces.found.used)
+        trained = _train_process(faces, classes, trial if is_whole else None)
+    errors = {"errors_by_features": {name: one.error for name, one in choice.trials.items()}}
+    return replace(trained, training=trained.training | errors, better_crop=choice.better_crop)
 
 
-def extend_model(
-    photos: Sequence[Photo], pipeline: Pipeline, base: Model, observer: Observer
-) -> Trained:
-    faces = represent(relabelled(photos, base.classes), pipeline, base.recipe, observer)
-    with observer.stage("Training"):
-        return extend_process(faces, base)
-
-
-def enrol_people(
+def train_process(
     photos: Sequence[Photo], pipeline: Pipeline, recipe: Recipe | None, observer: Observer
 ) -> Trained:
-    faces = represent(photos, pipeline, recipe, observer)
+    classes, faces = classes_of(photos), represent(photos, pipeline, recipe, observer)
     with observer.stage("Training"):
-        return enrol(faces)
+        return _train_process(faces, classes)
 
 
-def train_process(data: Representation, classes: tuple[str, ...]) -> Trained:
-    check_enough(data.found, classes, _LEAST_FOR_PROCESS)
-    classifier = EPClassifier().fit(data.features, signs_of(data.found, classes))
-    return _trained(data, ProcessClassifier(classes, classifier.process_), record_of(classifier))
-
-
-def extend_process(data: Representation, base: Model) -> Trained:
-    if not isinstance(base.classifier, ProcessClassifier):
-        raise DataError(f"Model {base.name!r} is not a Gaussian process, so it cannot be extended.")
-    if not 0 < (count := len(data.found.used)) <= MAX_EXACT:
-        raise DataError(f"From 1 to {MAX_EXACT} faces can be added to a model, not {count}.")
-    process, result = extend(
-        base.classifier.process, data.features, signs_of(data.found, base.classes)
-    )
-    record = {
-        "method": f"EP, added to {base.name} {base.version}",
-        "log_evidence": result.posterior.log_evidence,
-        "leave_one_out_error": result.posterior.tilted.leave_one_out_error(),
-        "converged": result.converged,
-    }
-    return _trained(data, ProcessClassifier(base.classes, process), record)
-
-
-def train_sparse(data: Representation, classes: tuple[str, ...]) -> Trained:
-    people = people_of(data.found.used)
-    check_enough(data.found, classes, 2 * _LEAST_FOR_FOLDS, people)
-    fitted = fit_two_class(data.learned_from, signs_of(data.found, classes), people, classes)
-    return _trained(data, *fitted)
-
-
-def enrol(data: Representation) -> Trained:
-    names = {photo.label for photo in data.found.used} | {p.label for p, _ in data.found.skipped}
-    classes = tuple(sorted(names))
-    if len(classes) < _LEAST_PEOPLE:
-        raise DataError(
-            f"Enrol at least {_LEAST_PEOPLE} people: they stand in as each other's strangers."
+def train_sparse(
+    photos: Sequence[Photo], pipeline: Pipeline, recipe: Recipe | None, observer: Observer
+) -> Trained:
+    classes, faces = classes_of(photos), represent(photos, pipeline, recipe, observer)
+    found, people = faces.found, people_of(faces.found.used)
+    check_enough(found, classes, _LEAST_FOR_SPARSE, people)
+    with observer.stage("Training"):
+        classifier, probabilities = fit_sparse(
+            faces.learned_from, found.numbers(classes), people, classes
         )
-    if UNKNOWN_PERSON in map(str.casefold, classes):
-        raise DataError(
-            f"No one can be enrolled as {UNKNOWN_PERSON!r}: that is the answer for a stranger."
-        )
-    check_enough(data.found, classes, _LEAST_FOR_FOLDS)
-    people = np.array([classes.index(photo.label) for photo in data.found.used])
-    return _trained(data, *fit_gallery(data.learned_from, people, classes))
+    in_use = int(np.atleast_2d(classifier.weights).any(0).sum())
+    record = {"method": "sparse path", "features_in_use": in_use}
+    held_out = HeldOut(classes, found, probabilities, found.names_people)
+    return Trained.of(found, faces.recipe, classifier, record, held_out)
 
 
 def check_enough(
     found: Extraction, classes: Sequence[str], least: int, people: Array | None = None
 ) -> None:
-    groups = np.arange(len(found.used)) if people is None else people
+    groups, labels = np.arange(len(found.used)) if people is None else people, found.labels
     for label in classes:
-        if (count := len(set(groups[found.labels == label]))) < least:
+        if (count := len(set(groups[labels == label]))) < least:
             lost = [f"{photo.path}: {why}" for photo, why in found.skipped if photo.label == label]
+            given = next((photo.origin for photo in found.used if photo.label == label), None)
             what = "usable faces" if people is None else "usable faces of different people"
             raise DataError(
                 f"{label!r} has {count} {what}, and at least {least} are needed."
+                + (f" It is given at {given}." if given else "")
                 + (f" {len(lost)} were skipped, such as {lost[0]}" if lost else "")
             )
-
-
-def signs_of(found: Extraction, classes: tuple[str, ...]) -> Floats:
-    return np.where(found.labels == classes[1], 1.0, -1.0)
 
 
 def record_of(classifier: EPClassifier) -> dict[str, Any]:
@@ -131,12 +93,12 @@ def record_of(classifier: EPClassifier) -> dict[str, Any]:
     }
 
 
-def _trained(
-    data: Representation, classifier: Classifier | Gallery, record: dict[str, Any]
+def _train_process(
+    faces: Representation, classes: tuple[str, ...], held_out: HeldOut | None = None
 ) -> Trained:
-    about = {
-        "faces": dict(Counter(photo.label for photo in data.found.used)),
-        "skipped": len(data.found.skipped),
-        "gpface": __version__,
-    }
-    return Trained(data.recipe, classifier, record | about)
+    found = faces.found
+    check_enough(found, classes, _LEAST_FOR_PROCESS)
+    fitted = fit_processes(faces.features, found.numbers(classes))
+    held_out = held_out or held_out_processes(found, classes, faces.learned_from)
+    classifier = as_classifier(fitted, classes)
+    return Trained.of(found, faces.recipe, classifier, record_of(fitted), held_out)

@@ -19,7 +19,7 @@ from gpface_training.gp.classifier import EPClassifier
 from gpface_training.machine import task
 from gpface_training.observer import Progress
 from gpface_training.reporting.table import Table
-from gpface_training.sparse.served import two_class_estimator
+from gpface_training.sparse.served import sparse_estimator
 
 METHODS = ("1-NN", "LDA", "SVM-CV", "SVM-EP", "GPC-EP", "Sparse path")
 FOLDS = 10
@@ -77,7 +77,7 @@ def _other_methods(
         "LDA": partial(LinearDiscriminantAnalysis().fit, *data),
         "SVM-CV": partial(tune_svm, *data, people[train]),
         "SVM-EP": partial(tune_svm, *data, people[train], kernel),
-        "Sparse path": partial(two_class_estimator().fit, *data),
+        "Sparse path": partial(sparse_estimator().fit, *data),
     }
     return {method: _trial(fit, x[test], t[test]) for method, fit in fits.items()}
 

@@ -16,7 +16,7 @@ from gpface_training.data.folds import folds_of, people_of
 from gpface_training.data.photos import Photo, two_classes
 from gpface_training.data.recipes import bundled_recipe
 from gpface_training.observer import Observer
-from gpface_training.train import check_enough, signs_of
+from gpface_training.train import check_enough
 
 _FEATURES = ("crop-a", "crop-b", "encoder")
 _FACES_IN_THE_MEAN = 200
@@ -42,7 +42,7 @@ def compare_methods(photos: Sequence[Photo], pipeline: Pipeline, observer: Obser
             for name, recipe in recipes.items()
         }
     observer.skipped((found := sets["crop-b"]).skipped)
-    t, people = signs_of(found, classes), people_of(found.used)
+    t, people = 2.0 * found.numbers(classes) - 1, people_of(found.used)
     check_enough(found, classes, experiment.FOLDS, people)
     folds = folds_of(t, people, experiment.FOLDS)
     with observer.stage("Cross-validating", len(sets) * len(folds)) as advance:

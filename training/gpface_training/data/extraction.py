@@ -56,7 +56,20 @@ class Extraction:
 
     @property
     def labels(self) -> Array:
-        return np.array([photo.label for photo in self.used])
+        return np.array([photo.label for photo in self.used], str)
+
+    @property
+    def names_people(self) -> bool:
+        return any(photo.cell("person") for photo in self.used)
+
+    def numbers(self, classes: Sequence[str]) -> Array:
+        """Each label's place in `classes`."""
+        places = {label: at for at, label in enumerate(classes)}
+        return np.array([places[photo.label] for photo in self.used], int)
+
+    def has_two_of_each(self, classes: Sequence[str]) -> bool:
+        """The least that can be cross-validated."""
+        return bool(np.bincount(self.numbers(classes), minlength=len(classes)).min() >= 2)
 
     def subset(self, rows: Array) -> "Extraction":
         return replace(self, used=[self.used[at] for at in rows], features=self.features[rows])

@@ -30,3 +30,22 @@ def folds_of(labels: Array, groups: Array, count: int, seed: int = 0) -> list[Fo
         )
     splitter = StratifiedGroupKFold(min(count, *sizes.values()), shuffle=True, random_state=seed)
     return [(train, test) for train, test in splitter.split(labels, labels, groups) if len(test)]
+
+
+def even_folds(labels: Array, groups: Array, count: int) -> list[Fold]:
+    """Up to `count` folds, however rare a label: its groups go to different ones where they can.
+
+    Both arrays count from 0.
+    """
+    holds = np.zeros((groups.max() + 1, labels.max() + 1))
+    holds[groups, labels] = 1
+    shares = holds / holds.sum(0)
+    # With more, a small set's folds would each hold one label, and train on too much of the rest.
+    count = min(count, int(holds.sum(0).max()))
+    shuffled = np.random.default_rng(0).permutation(len(shares))
+    loads, places = np.zeros((count, shares.shape[1])), np.empty(len(shares), int)
+    for group in shuffled[np.argsort(-shares.max(1)[shuffled], kind="stable")]:
+        places[group] = np.lexsort([loads.sum(1), loads @ shares[group]])[0]
+        loads[places[group]] += shares[group]
+    tests = (places[groups] == fold for fold in np.unique(places))
+    return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]

@@ -73,19 +73,25 @@ def selected(photos: Sequence[Photo], condition: str) -> list[Photo]:
     raise DataError(f"No row has {condition}. The columns are: {', '.join(photos[0].columns)}.")
 
 
-def two_classes(photos: Sequence[Photo]) -> tuple[str, str]:
-    """The negative class, then the positive one, which for genders is `female`."""
-    common = [label for label, _ in Counter(photo.label for photo in photos).most_common(2)]
-    if len(common) < 2:
-        raise DataError(f"Every picture is labelled {common[0]!r}; two labels are needed.")
-    first, second = GENDERS if set(common) == set(GENDERS) else sorted(common, key=str.casefold)
-    relabelled(photos, (first, second))
-    if all(label.lstrip("+-").replace(".", "").isdigit() for label in common):
+def classes_of(photos: Sequence[Photo]) -> tuple[str, ...]:
+    """In the alphabet's order, but `male` and then `female`. Of two, the second is positive."""
+    labels = sorted({photo.label for photo in photos}, key=str.casefold)
+    if len(labels) < 2:
+        raise DataError(f"Every picture is labelled {labels[0]!r}; two labels are needed.")
+    if all(label.lstrip("+-").replace(".", "").isdigit() for label in labels):
         raise DataError(
-            f"{photos[0].origin}: the labels {first} and {second} do not say what they mean. "
-            "Replace them with names, such as female and male."
+            f"{photos[0].origin}: the labels {labels[0]} and {labels[1]} do not say what they "
+            "mean. Replace the numbers with names of classes, such as child and adult."
         )
-    return first, second
+    return GENDERS if set(labels) == set(GENDERS) else tuple(labels)
+
+
+def two_classes(photos: Sequence[Photo]) -> tuple[str, ...]:
+    """Refuses any label but the two commonest."""
+    common = dict(Counter(photo.label for photo in photos).most_common(2))
+    classes = classes_of([photo for photo in photos if photo.label in common])
+    relabelled(photos, classes)
+    return classes
 
 
 def relabelled(photos: Sequence[Photo], classes: tuple[str, ...]) -> list[Photo]:

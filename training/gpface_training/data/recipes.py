@@ -1,20 +1,47 @@
 """The recipes that new models can be trained on."""
 
+from contextlib import suppress
+
+from gpface.alignment import Window
+from gpface.classifiers.second_opinion import SecondOpinion
+from gpface.edges import EdgeRecipe
 from gpface.errors import WrongModelKindError
-from gpface.recipes import AppearanceRecipe, PixelRecipe, Recipe
+from gpface.model import Model
+from gpface.recipes import AppearanceRecipe, BackboneRecipe, PixelRecipe, Recipe
 from gpface.stored import load_model, opened
+from gpface_store.errors import UnknownModelError
 from gpface_store.store import BUNDLED, ModelStore
 from gpface_training import framing
 
+_ACCURATE = "accurate"
 _PAPER_WINDOWS = {"crop-a": framing.CROP_A, "crop-b": framing.CROP_B}
+# From the hair to the chin.
+_EDGES_WINDOW = Window(64, 80, span=1.0, centre_y=-0.1)
 
 
 def bundled_recipe(name: str = "encoder") -> Recipe:
-    """`encoder`, `crop-a` or `crop-b` on the bundled networks, whatever a store calls `default`."""
-    recipe = load_model(store=BUNDLED).recipe
-    return (
-        recipe if name == recipe.name else PixelRecipe(name, recipe.locator, _PAPER_WINDOWS[name])
-    )
+    """`encoder`, `edges` or a crop, on the bundled networks, whatever a store calls `default`."""
+    encoder = load_model(store=BUNDLED).recipe
+    edges = EdgeRecipe("edges", encoder.locator, _EDGES_WINDOW)
+    return {recipe.name: recipe for recipe in (encoder, edges, *paper_recipes())}[name]
+
+
+def paper_recipes() -> list[PixelRecipe]:
+    locator = load_model(store=BUNDLED).recipe.locator
+    return [PixelRecipe(name, locator, window) for name, window in _PAPER_WINDOWS.items()]
+
+
+def fetched_backbone(store: ModelStore) -> BackboneRecipe | None:
+    with suppress(UnknownModelError):
+        model = opened(store.load(_ACCURATE))
+        if isinstance(model, Model) and isinstance(model.classifier, SecondOpinion):
+            return model.classifier.backbone
+    return None
+
+
+def automatic_recipes(store: ModelStore) -> list[Recipe]:
+    """What `auto` chooses from, cheapest first. None of them stores a face."""
+    return [recipe for recipe in (bundled_recipe(), fetched_backbone(store)) if recipe]
 
 
 def stored_appearance(store: ModelStore, name: str) -> AppearanceRecipe:
@@ -27,4 +54,8 @@ def choose_recipe(store: ModelStore, features: str, appearance: str | None) -> R
     """A stored `appearance` model wins. None stands for one of the training photos themselves."""
     if appearance is not None:
         return stored_appearance(store, appearance)
-    return None if features == "appearance" else bundled_recipe(features)
+    if features != "backbone":
+        return None if features == "appearance" else bundled_recipe(features)
+    if backbone := fetched_backbone(store):
+        return backbone
+    raise UnknownModelError(f"The store has no backbone. Run: gpface models fetch {_ACCURATE}")

@@ -1,0 +1,23 @@
+"""Fits the Gaussian process classifiers that are stored and served."""
+
+from gpface.arrays import Array, Floats
+from gpface.classifiers.process import ProcessClassifier
+from gpface.classifiers.processes import ProcessesClassifier
+from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
+
+_LEAST_EXACT = 512
+
+
+def fit_processes(x: Floats, labels: Array) -> EPClassifier:
+    """`labels` counts from 0. Each class stores a square matrix, so more classes get fewer rows."""
+    count = int(labels.max()) + 1
+    most = MAX_EXACT if count == 2 else max(int(MAX_EXACT / count**0.5), _LEAST_EXACT)
+    return EPClassifier(max_exact=most).fit(x, labels)
+
+
+def as_classifier(
+    fitted: EPClassifier, classes: tuple[str, ...]
+) -> ProcessClassifier | ProcessesClassifier:
+    if len(classes) == 2:
+        return ProcessClassifier(classes, fitted.process_)
+    return ProcessesClassifier.of(classes, fitted.processes_, fitted.sharpness_)
