@@ -60,7 +60,7 @@ def outcome_of(shots: Iterable[Shot], pipeline: Pipeline, model: Model) -> Outco
     return Outcome(len(visits), mixed, [noticed[one] - came[one] for one in noticed])
 
 
-def _backdrop() -> np.ndarray:
+def backdrop() -> np.ndarray:
     return cv2.cvtColor(load_sample_image("china.jpg"), cv2.COLOR_RGB2BGR)
 
 
@@ -71,7 +71,7 @@ def count_visits(folders: Sequence[Path], takes: int) -> None:
         for seed in range(takes):
             cast = cast_of(folder, PEOPLE + FALSE_ALARMS, pipeline.finder(model.recipe), seed)
             for rate in _RATES:
-                shots = film(script(seed), cast, _backdrop(), rate)
+                shots = film(script(seed), cast, backdrop(), rate)
                 outcomes[rate].append(outcome_of(shots, pipeline, model))
         cells = [", ".join(f"{o.visits} ({o.mixed})" for o in outcomes[rate]) for rate in _RATES]
         delays = [delay for outcome in outcomes[_RATES[0]] for delay in outcome.delays]
@@ -116,7 +116,7 @@ def _seconds_by_stream(command: list[str], pictures: Sequence[bytes]) -> float:
 def time_frames(cast: Sequence[Actor]) -> None:
     """One person at a time stands, sways, turns and talks."""
     parts = [Part(at, at * _TIMED_SECONDS, _TIMED_SECONDS, 140) for at in range(len(cast))]
-    frames = [shot.pixels for shot in film(parts, cast, _backdrop(), _TIMED_RATE)]
+    frames = [shot.pixels for shot in film(parts, cast, backdrop(), _TIMED_RATE)]
     quality = [cv2.IMWRITE_JPEG_QUALITY, 85]
     pictures = [cv2.imencode(".jpg", frame, quality)[1].tobytes() for frame in frames]
     with tempfile.TemporaryDirectory() as folder:

@@ -4,6 +4,8 @@ Neighbouring frames are not independent evidence, so probabilities are averaged,
 a result is never surer than the surest frame in it.
 """
 
+import math
+
 from gpface.results import Age, FaceResult, Pose, Verdict
 
 _NEWEST_WEIGHT = 0.25
@@ -12,6 +14,8 @@ _SWITCHING_LEAD = 0.2
 _FACING_YAW, _FACING_PITCH = 25, 25
 # A face that is turned away is read less well.
 _TURNED_WEIGHT = 0.25
+# Unlike a smile or a hat, these stay the same during a visit.
+_LASTING_CLASSES = {"female", "male"}
 
 
 def is_facing(pose: Pose) -> bool:
@@ -68,6 +72,14 @@ class Average:
     def absorb(self, other: "Average") -> None:
         self._probabilities.absorb(other._probabilities)
         self._age.absorb(other._age)
+
+    def objection(self, face: FaceResult) -> float:
+        """Log odds against this being our person. Zero unless the answers are sure, and opposed."""
+        ours = self.probabilities()
+        if ours.keys() != _LASTING_CLASSES:
+            return 0
+        agreement = sum(ours[label] * face.probabilities[label] for label in ours)
+        return -5 * math.log(min(1, 4 * agreement + 1e-3))
 
     def probabilities(self) -> dict[str, float]:
         return self._probabilities.value()

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gpface.alignment import Similarity, Window, crop, grey
-from gpface.arrays import Floats
+from gpface.arrays import Array, Floats
 from gpface.picture import Picture
 from gpface.results import Pose
 
@@ -83,7 +83,7 @@ class Resemblance:
         return _BIAS + sum(weight * math.log(value + floor) for weight, value, floor in terms)
 
 
-def _blocks(look: Look, tops: Floats, lefts: Floats) -> Floats:
+def _blocks(look: Look, tops: Array, lefts: Array) -> Floats:
     """Flat, with zero mean and unit length."""
     windows = sliding_window_view(look.edges, (_BLOCK, _BLOCK), (0, 1))
     blocks = windows[tops, lefts].reshape(*tops.shape, -1)

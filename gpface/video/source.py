@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import chain, count, islice
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import cv2
 
@@ -40,6 +40,8 @@ class VideoSource:
         os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         self._capture, self.name, is_file, refusal = _opened(source)
+        if not self._capture.isOpened():
+            raise UnreadableFileError(refusal)
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
         rate, frames = map(self._capture.get, (cv2.CAP_PROP_FPS, cv2.CAP_PROP_FRAME_COUNT))
         self._step = 1 / (rate if 0 < rate <= 1000 else _USUAL_RATE)
@@ -147,5 +149,5 @@ def _opened(source: str) -> tuple[cv2.VideoCapture, str, bool, str]:
         "format. For a photo, use gpface classify."
     )
     # Bytes that are no text would crash OpenCV, and a colon would name one of FFmpeg's protocols.
-    location = os.fsencode(path.absolute())
+    location: Any = os.fsencode(path.absolute())
     return cv2.VideoCapture(location, cv2.CAP_FFMPEG, _FFMPEG_OPTIONS), path.name, True, refusal

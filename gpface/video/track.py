@@ -3,7 +3,7 @@
 import math
 
 from gpface.alignment import Similarity
-from gpface.results import TrackedFace, Verdict, Visit
+from gpface.results import FaceResult, TrackedFace, Verdict, Visit
 from gpface.video.answers import Average, Smoother, is_facing
 from gpface.video.look import Look, Resemblance
 from gpface.video.sighting import Sighting, gap
@@ -40,8 +40,8 @@ class Track:
         grown = abs(math.log(abs(seen.axis / last.axis)))
         return (off_course + 2 * grown) / (_STRAY + _STRAY_A_SECOND * elapsed)
 
-    def likeness(self, resemblance: Resemblance) -> float:
-        return max(map(resemblance.to, self.looks))
+    def likeness(self, resemblance: Resemblance, face: FaceResult) -> float:
+        return max(map(resemblance.to, self.looks)) - self.average.objection(face)
 
     def see(self, sighting: Sighting, now: float, min_probability: float) -> TrackedFace:
         face, placement, elapsed = sighting.result, sighting.face.placement, now - self.end

@@ -97,7 +97,7 @@ def _matches(at: int, sighting: Sighting, tracks: list[Track], now: float) -> li
         return []
     resemblance = Resemblance(sighting.look)
     return [
-        _Match(track.likeness(resemblance) - strays[track], at, track)
+        _Match(track.likeness(resemblance, sighting.result) - strays[track], at, track)
         for track in nsmallest(_MOST_CANDIDATES, near, key=strays.__getitem__)
     ]
 

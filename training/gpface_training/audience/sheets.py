@@ -21,7 +21,9 @@ class VisitSheet(Spreadsheet):
         self.write(
             [
                 *(visit.visit, visit.start, visit.end),
-                *(visit.label, visit.probability, visit.uncertain, *ages, visit.facing_seconds),
+                *(visit.label, visit.probability, visit.uncertain),
+                *ages,
+                visit.facing_seconds,
                 *(visit.probabilities[name] for name in self._classes),
                 _time_of_day(self._began, visit.start),
             ]
