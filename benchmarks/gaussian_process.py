@@ -1,21 +1,21 @@
-"""Training time beside scikit-learn and GPy, with hyperparameters learned, on one thread.
+"""Processor time to train beside scikit-learn and GPy, hyperparameters included, on one thread.
 
 The data are scikit-learn's handwritten digits, odd against even, with shifted copies for size.
 """
 
 import argparse
+import time
 import warnings
 from collections.abc import Callable
 from functools import partial
 
-import GPy
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.gaussian_process import GaussianProcessClassifier, kernels
 from sklearn.metrics import log_loss
 from threadpoolctl import threadpool_limits
 
-from benchmarks.timing import median_seconds, print_markdown, timed
+from benchmarks.timing import median_seconds, print_markdown
 from gpface.arrays import Array, Floats
 from gpface.kernel import Kernel
 from gpface_training import EPClassifier
@@ -55,6 +55,8 @@ def scikit_learn(x: Floats, y: Array) -> Fitted:
 
 
 def gpy(x: Floats, y: Array) -> Fitted:
+    import GPy
+
     np.random.seed(0)
     kernel = GPy.kern.RBF(x.shape[1], lengthscale=_start_scale(x)) + GPy.kern.Bias(x.shape[1])
     model = GPy.models.GPClassification(x, y[:, None], kernel=kernel)
@@ -68,16 +70,20 @@ def _start_scale(x: Floats) -> float:
     return float(np.sqrt(2 * x.var(0).sum()))
 
 
-def against_others(sizes: list[int]) -> None:
+def against_others(sizes: list[int], most_for_gpy: int) -> None:
     x, y = digits()
+    for fit in (ours, scikit_learn):  # so that no one pays for a first call
+        fit(x[-50:], y[-50:])
     rows = []
     for size in sizes:
         row, train, own_time = [f"{size:,}"], slice(_TEST, _TEST + size), 0.0
         for fit in (ours, scikit_learn, gpy):
-            if fit is gpy and size > _MOST_FOR_GPY:
+            if fit is gpy and size > most_for_gpy:
                 row.append("skipped")
                 continue
-            taken, (evidence, predict) = timed(partial(fit, x[train], y[train]))
+            started = time.process_time()
+            evidence, predict = fit(x[train], y[train])
+            taken = time.process_time() - started
             own_time = own_time or taken
             loss = log_loss(y[:_TEST], predict(x[:_TEST]))
             row.append(f"{taken:.2f} s ({taken / own_time:.1f}x), {evidence:.1f}, {loss:.3f}")
@@ -107,7 +113,9 @@ def per_feature_step() -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[100, 500, 1500, 4000])
+    parser.add_argument("--no-gpy", action="store_true", help="skip GPy, which takes minutes")
+    arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     threadpool_limits(1)
-    against_others(parser.parse_args().sizes)
+    against_others(arguments.sizes, 0 if arguments.no_gpy else _MOST_FOR_GPY)
     per_feature_step()

@@ -149,7 +149,7 @@ def test_the_signed_factor_inverts_what_numpy_does(seed, count, negative_share):
     signs[rng.integers(count)] = 1
     noise = rng.uniform(-1, 1, (count, count))
     b = noise + noise.T + np.diag(3 * count * signs)
-    factor, inverse = SignedCholesky(b.copy(), signs), np.linalg.inv(b)
+    factor, inverse = SignedCholesky(b - np.diag(signs), signs), np.linalg.inv(b)
     w = factor.inverse_factor()
     for found in (factor.inverse(), w.T * factor.signs @ w):
         assert_allclose(found, inverse, atol=1e-12)
@@ -157,7 +157,7 @@ def test_the_signed_factor_inverts_what_numpy_does(seed, count, negative_share):
     assert_allclose(factor.solve(noise[0]), inverse @ noise[0], atol=1e-12)
     assert factor.log_abs_determinant == pytest.approx(np.linalg.slogdet(b)[1])
     with pytest.raises(np.linalg.LinAlgError):
-        SignedCholesky(-b, signs)
+        SignedCholesky(-b - np.diag(signs), signs)
 
 
 def test_holding_out_a_neighbourhood_is_regression_on_the_other_sites():

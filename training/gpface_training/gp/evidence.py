@@ -16,6 +16,8 @@ from gpface_training.gp.sites import Sites
 
 # The evidence is stationary in the sites, so a search needs far less of EP than the final answer.
 SEARCH_TOLERANCE = 1e-2
+# With fewer, single precision saves nothing.
+_LEAST_ROUGH_ROWS = 250
 
 
 class Evidence:
@@ -33,11 +35,11 @@ class Evidence:
         self._max_sweeps, self._tolerance = max_sweeps, tolerance
 
     def expectations(
-        self, covariance: Floats, noise: float, epsilon: float
+        self, covariance: Floats, noise: float, epsilon: float, *, rough: bool = False
     ) -> Iterator[Propagated[ExactPosterior]]:
         """One target at a time, since each posterior holds an n x n matrix."""
         for at, likelihood in enumerate(self.rows.likelihoods(epsilon, noise)):
-            condition = partial(ExactPosterior, covariance, likelihood)
+            condition = partial(ExactPosterior, covariance, likelihood, rough=rough)
             sites = self.sites[at]
             if not sites.tau.any():
                 sites = likelihood.first_sites(covariance.diagonal())
@@ -63,7 +65,8 @@ class Evidence:
         covariance = self.space.covariance(kernel)
         value = by_v2 = by_epsilon = 0.0
         weights = np.zeros_like(covariance)
-        for result in self.expectations(covariance, kernel.v2, epsilon):
+        rough = self._tolerance >= SEARCH_TOLERANCE and len(covariance) >= _LEAST_ROUGH_ROWS
+        for result in self.expectations(covariance, kernel.v2, epsilon, rough=rough):
             if not result.converged:
                 return None
             posterior = result.posterior

@@ -13,6 +13,8 @@ from gpface_training.machine import memory_limit
 _WEAKEST_SITE = 1e-8
 # And one more for each class.
 _MATRICES_AT_PEAK = 7
+# The trace bounds B's condition number.
+_LARGEST_SINGLE_TRACE = 1e5
 _MEAN_STEPS, _MEAN_DAMPING = 3, 0.8
 # With fewer rows a new factor is as cheap, and beyond this mismatch the old one is no guide.
 _WORTH_REUSING, _TOO_FAR = 250, 1.5
@@ -33,18 +35,24 @@ class ExactPosterior:
     Then (C + Lambda)^-1 = D B^-1 D, and C is never inverted. C is without v2, as `sites` explains.
     """
 
-    def __init__(self, covariance: Floats, likelihood: Likelihood, sites: Sites) -> None:
+    def __init__(
+        self, covariance: Floats, likelihood: Likelihood, sites: Sites, *, rough: bool = False
+    ) -> None:
+        """`rough` allows single precision, which is twice as fast, where B is well conditioned."""
         weakest = _WEAKEST_SITE / (covariance.diagonal() + likelihood.noise)
         tau = np.where(np.abs(sites.tau) < weakest, weakest, sites.tau)
         self.sites, self.likelihood = Sites(tau, sites.nu), likelihood
         self._roots, signs = np.sqrt(np.abs(tau)), np.sign(tau)
-        b = covariance * self._roots
-        b *= self._roots[:, None]
-        b.flat[:: len(b) + 1] += signs
+        single = rough and tau.min() > 0 and tau @ covariance.diagonal() < _LARGEST_SINGLE_TRACE
+        roots = self._roots.astype(np.float32 if single else float)
+        b = np.multiply(covariance, roots, dtype=roots.dtype)
+        b *= roots[:, None]
         self._factor = SignedCholesky(b, signs)
 
         # Step 4's lambda_i = (1 / A_ii - 1 / v_i)^-1 is 1 / [(C + Lambda)^-1]_ii - v_i.
-        self._cavity_variance = (1 / self._factor.inverse_diagonal() - signs) / np.abs(tau)
+        diagonal = self._factor.inverse_diagonal().astype(float)
+        explained = self._factor.explained_diagonal() if single else 1 - signs * diagonal
+        self._cavity_variance = explained / (diagonal * np.abs(tau))
         self._covariance = covariance
         self.beta, self.mean, self.tilted = self._means(sites.nu)
 
@@ -83,8 +91,9 @@ class ExactPosterior:
     def precision(self) -> Floats:
         """(C + Lambda)^-1."""
         precision = self._factor.inverse()
-        precision *= self._roots
-        precision *= self._roots[:, None]
+        roots = self._roots.astype(precision.dtype)
+        precision *= roots
+        precision *= roots[:, None]
         return precision
 
     def predictor(
