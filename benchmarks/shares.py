@@ -16,6 +16,7 @@ from benchmarks.degradation import blurred, central_face
 from benchmarks.timing import print_markdown
 from gpface import Pipeline, estimate_shares, load_model
 from gpface.model import Model
+from gpface.results import Classification, FaceResult
 from gpface.threads import use_one_thread_per_picture
 from gpface_training.data.photos import Photo
 
@@ -28,17 +29,24 @@ CLASS = "female"
 Answers = dict[str, list[dict[str, float]]]
 
 
+def _labelled_face(result: Classification) -> FaceResult | None:
+    """In a portrait it may lie wholly above the middle."""
+    middle = result.image.width / 2
+    in_line = (face for face in result.faces if 0 < middle - face.box.x < face.box.width)
+    return central_face(result) or next(in_line, None)
+
+
 def classify_once(
     pipeline: Pipeline, model: Model, photos: Sequence[Photo], blurs: Sequence[float] = BLURS
 ) -> dict[float, Answers]:
     found: dict[float, Answers] = {blur: {name: [] for name in model.classes} for blur in blurs}
     for photo in photos:
         image = Image.open(photo.path).convert("RGB")
-        if not (sharp := central_face(pipeline.classify(model, image))):
+        if not (sharp := _labelled_face(pipeline.classify(model, image))):
             continue
         for blur in blurs:
             copy = blurred(image, sharp.box, blur) if blur else None
-            if face := central_face(pipeline.classify(model, copy)) if copy else sharp:
+            if face := _labelled_face(pipeline.classify(model, copy)) if copy else sharp:
                 found[blur][photo.label].append(face.probabilities)
     return found
 
@@ -56,7 +64,7 @@ def measure(answers: Answers, model: Model) -> list[str]:
         share = estimate_shares(audience, model)[CLASS]
         errors = abs(counted - truth), abs(share.estimate - truth)
         trials.append([*errors, share.low <= truth <= share.high, share.high - share.low])
-    return [f"{100 * mean:.1f}" for mean in np.mean(trials, axis=0)]
+    return [f"{100 * mean:.1f}" for mean in np.array(trials).mean(0)]
 
 
 def main(data: Path) -> None:

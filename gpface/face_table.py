@@ -12,7 +12,6 @@ from gpface.resuming import Row, Written, other_table
 from gpface.shares import ShareTally
 from gpface.spreadsheet import Cell, Spreadsheet, cell_text
 
-_FOUND, _NO_FACE = "ok", "no_face"
 # These say nothing about the picture, so another run may do better.
 _PASSING = (UnreadableFileError.code, DecoderUnavailableError.code)
 _VERDICT = ("label", "probability", "uncertain")
@@ -42,7 +41,7 @@ class FaceTable:
         for row in written.rows(dropping=is_worth_another_try):
             self._recall(row)
             if wanted.pop(self._key(Path(row["file"])), None):
-                self.failures += row["status"] not in (_FOUND, _NO_FACE)
+                self.failures += bool(row["error"].strip())
         written.repair()
         self.remaining = list(wanted.values())
 
@@ -61,7 +60,7 @@ class FaceTable:
         for column, ours in self._made_by.items():
             if row[column] != cell_text(ours):
                 raise other_table(self._path, f"has the {column} {row[column]!r}, not {ours!r}")
-        if row["status"] == _FOUND:
+        if any(row[column].strip() for column in self._chances):
             try:
                 chances = (float(row[column]) for column in self._chances)
                 self._tally.add(dict(zip(self._tally.classes, chances, strict=True)))
@@ -108,9 +107,9 @@ def _rows(outcome: Outcome) -> Iterable[dict[str, Cell]]:
         return [{"status": outcome.code, "error": str(outcome)}]
     count = len(outcome.faces)
     return [
-        {"status": _FOUND, "face": number, "faces": count} | _cells(face)
+        {"status": "ok", "face": number, "faces": count, **_cells(face)}
         for number, face in enumerate(outcome.faces, 1)
-    ] or [{"status": _NO_FACE, "faces": 0}]
+    ] or [{"status": "no_face", "faces": 0}]
 
 
 def _cells(face: FaceResult) -> dict[str, Cell]:

@@ -78,7 +78,7 @@ def test_it_goes_on_from_wherever_the_file_was_cut(album):
 
 def test_only_new_files_are_read_from_any_folder_and_after_sorting(album, monkeypatch):
     gpface("classify", album, "--csv", TABLE)
-    pd.read_csv(TABLE, dtype=str)[::-1].to_csv(TABLE, index=False)
+    pd.read_csv(TABLE, dtype=str)[::-1].replace("ok", "OK ").to_csv(TABLE, index=False)
     (album / "a.jpg").write_bytes(b"not read again")
     (album / "e.jpg").write_bytes(MAN)
     monkeypatch.chdir(album)
