@@ -21,10 +21,9 @@ from gpface_training.data.extraction import Extraction, extract
 from gpface_training.data.folds import people_of
 from gpface_training.data.photos import Photo, classes_of, read_photos
 from gpface_training.data.recipes import bundled_recipe, choose_recipe
-from gpface_training.gp.served import fit_processes
+from gpface_training.gp.served import as_classifier, fit_processes
 from gpface_training.held_out import HeldOut, held_out_processes
 
-_DRAWS = 10
 _ADULT, _ELDER = 18, 60
 
 
@@ -54,19 +53,22 @@ def age_bands(folder: Path) -> list[Photo]:
     ]
 
 
-def row(photos: Sequence[Photo], size: int, recipes: Sequence[Recipe]) -> list[str]:
+def row(photos: Sequence[Photo], size: int, count: int, recipes: Sequence[Recipe]) -> list[str]:
     """Guessing, then each recipe, and then `auto` if it has a choice. The first is a crop."""
     classes, pipeline = classes_of(photos), Pipeline()
     scores: dict[str, list[Array]] = {recipe.name: [] for recipe in recipes}
-    trials: list[dict[str, HeldOut]] = [{} for _ in range(_DRAWS)]
+    trials: list[dict[str, HeldOut]] = [{} for _ in range(count)]
     for recipe in recipes:
         found = extract(photos, pipeline, recipe, cached=True)
-        for tried, (own, rest) in zip(trials, draws(found, size, _DRAWS), strict=True):
+        for tried, (own, rest) in zip(trials, draws(found, size, count), strict=True):
             fitted = fit_processes(own.features, own.numbers(classes))
-            scores[recipe.name].append(measured(rest, classes, fitted.predict_proba(rest.features)))
-            if len(recipes) > 2 and recipe is not recipes[0]:
-                tried[recipe.name] = held_out_processes(own, classes)
-    if trials[0]:
+            held_out = held_out_processes(own, classes)
+            served = as_classifier(fitted, classes, held_out.calibrating_power)
+            answers = served.predict(rest.features).probabilities
+            scores[recipe.name].append(measured(rest, classes, answers))
+            if recipe is not recipes[0]:
+                tried[recipe.name] = held_out
+    if len(trials[0]) > 1:
         scores["auto"] = [scores[best_of(tried)][at] for at, tried in enumerate(trials)]
     guessing = np.bincount(found.numbers(classes)).max() / len(found.used)
     return [f"{size}", f"{guessing:.1%}", *map(cell, scores.values())]
@@ -78,9 +80,9 @@ def main(data: Path, backbone: bool) -> None:
         recipes += filter(None, [choose_recipe(ModelStore(), "backbone", None)])
     smiles = read_photos(data / "london", "expression")
     rows = [
-        ["Smiling or neutral", *row(smiles, 30, recipes)],
-        ["Smiling or neutral", *row(smiles, 120, recipes)],
-        ["Child, adult or elder", *row(age_bands(data / "ages"), 300, recipes)],
+        ["Smiling or neutral", *row(smiles, 30, 10, recipes)],
+        ["Smiling or neutral", *row(smiles, 120, 10, recipes)],
+        ["Child, adult or elder", *row(age_bands(data / "ages"), 300, 5, recipes)],
     ]
     names = [f"`{recipe.name}`" for recipe in recipes] + ["`auto`"] * backbone
     print_markdown(["Classes", "Photos", "Guessing", *names], rows)

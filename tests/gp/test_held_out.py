@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.metrics import log_loss
 
 from gpface_training import EPClassifier
 from gpface_training.data.extraction import Extraction
@@ -74,3 +75,23 @@ def test_several_classes_are_served_as_they_were_fitted(most_exact):
     for at, winner in enumerate(fitted.predict(queries)):
         score, variance, _ = fitted.processes_[winner].predict(queries[[at]])
         assert (served.score[at], served.variance[at]) == pytest.approx((score[0], variance[0]))
+
+
+def test_probabilities_are_calibrated_on_other_people_when_each_is_in_both_classes():
+    def twins(count, seed):
+        people, labels = np.arange(count) // 2, np.arange(count) % 2
+        x = np.random.default_rng(seed).normal(size=(count, 40))[people]
+        return photos_of(x + 0.5 * labels[:, None], labels, people)
+
+    own, new = twins(100, 0), twins(2000, 1)
+    fitted, held_out = (
+        EPClassifier().fit(own.features, own.labels),
+        held_out_processes(own, CLASSES),
+    )
+    raw, calibrated = (
+        log_loss(
+            new.labels, as_classifier(fitted, CLASSES, power).predict(new.features).probabilities
+        )
+        for power in (1, held_out.calibrating_power)
+    )
+    assert calibrated < raw - 0.01

@@ -35,14 +35,20 @@ ANSWERS = {
     "process": ("no", [0.84294, -0.51248, 0.18855], MADE_UP_PLACE),
     "sparse": ("yes", [0.93369, 1.3224], MADE_UP_PLACE),
     "gallery": ("c", [2.05433], MADE_UP_PLACE),
+    "processes": ("c", [0.35209, 1.93817, 0.54388], MADE_UP_PLACE),
+    "sparse-classes": ("c", [0.53786, 0.23743], MADE_UP_PLACE),
+    "likeness": ("c", [0.00443], MADE_UP_PLACE),
 }
 MADE_UP = ["process", "sparse", "gallery"]
+# Kinds that came after format 1.
+LATER = ["processes", "sparse-classes", "likeness"]
 
 
 class OneProposal:
     """The detector is a setting and no part of a model, so it is held still here."""
 
     name = "fixed"
+    looks_closer = False
 
     def propose(self, pixels):
         height, width = pixels.shape[:2]
@@ -63,7 +69,7 @@ def still(monkeypatch):
 
 
 def answer(pipeline, stored):
-    (face,) = (pipeline.identify if stored.name == "gallery" else pipeline.classify)(
+    (face,) = (pipeline.identify if stored.name in ("gallery", "likeness") else pipeline.classify)(
         stored, WOMAN
     ).faces
     numbers = [getattr(face, name, None) for name in ("probability", "score", "variance")]
@@ -72,7 +78,8 @@ def answer(pipeline, stored):
 
 
 @pytest.mark.parametrize(
-    ("format", "name"), [("1", "default"), *((f, n) for f in "12" for n in MADE_UP)]
+    ("format", "name"),
+    [("1", "default"), *((f, n) for f in "12" for n in MADE_UP), *(("2", n) for n in LATER)],
 )
 def test_a_stored_model_keeps_its_answer_from_file_to_result(still, format, name):
     label, numbers, place = answer(still, ModelStore(FORMATS / format).load(name))
@@ -94,7 +101,7 @@ def test_the_first_bundled_model_answers_the_same_behind_any_detector(pipeline):
     assert numbers == pytest.approx(ANSWERS["default"][1], abs=0.02)
 
 
-@pytest.mark.parametrize("name", [*MADE_UP, "appearance"])
+@pytest.mark.parametrize("name", [*MADE_UP, *LATER, "appearance"])
 def test_saving_writes_the_current_format(tmp_path, name):
     """This fails when a part gains, loses or renames a field, which needs a new format."""
     sample = ModelStore(FORMATS / str(FORMAT)).load(name)

@@ -10,6 +10,8 @@ from gpface.arrays import Array, Floats
 from gpface_training.data.extraction import Extraction
 from gpface_training.data.folds import even_folds, people_of
 from gpface_training.gp.classifier import EPClassifier
+from gpface_training.gp.multiclass import fit_sharpness
+from gpface_training.gp.rows import Rows
 from gpface_training.gp.served import fit_processes
 
 _FOLDS = 5
@@ -61,6 +63,18 @@ class HeldOut:
     def beats_guessing(self) -> bool:
         guessed_wrongly = self._files(self.tested.labels != self.commonest)
         return not self.mistakes or clearly_fewer(self.mistakes, guessed_wrongly)
+
+    @property
+    def calibrating_power(self) -> float:
+        """A process takes its photos for separate draws, which those of one person are not.
+
+        Then it is too sure of new people or, if each was seen in every class, not sure enough.
+        """
+        people = people_of(self.tested.used)
+        if not self.other_people or people.max() + 1 == len(people):
+            return 1.0
+        rows = Rows(self.tested.features, self.truth, np.ones(len(people)))
+        return fit_sharpness(self.probabilities, rows)
 
     def record(self) -> dict[str, Any]:
         wrong, labels = self.wrong, self.tested.labels

@@ -100,5 +100,5 @@ def _train_process(
     check_enough(found, classes, _LEAST_FOR_PROCESS)
     fitted = fit_processes(faces.features, found.numbers(classes))
     held_out = held_out or held_out_processes(found, classes, faces.learned_from)
-    classifier = as_classifier(fitted, classes)
+    classifier = as_classifier(fitted, classes, held_out.calibrating_power)
     return Trained.of(found, faces.recipe, classifier, record_of(fitted), held_out)

@@ -12,7 +12,7 @@ _PRIOR_DEVIATION = 0.3
 
 
 def fit_sharpness(held_out_positives: Floats, rows: Rows) -> float:
-    """The most probable one, given each row's p_k from a cavity, which has not seen its label."""
+    """The most probable one, given each row's p_k from a fit that has not seen its label."""
 
     def loss(log_sharpness: float) -> float:
         logs = log_probabilities(held_out_positives, np.exp(log_sharpness))

@@ -16,8 +16,9 @@ def fit_processes(x: Floats, labels: Array) -> EPClassifier:
 
 
 def as_classifier(
-    fitted: EPClassifier, classes: tuple[str, ...]
+    fitted: EPClassifier, classes: tuple[str, ...], power: float = 1.0
 ) -> ProcessClassifier | ProcessesClassifier:
-    if len(classes) == 2:
+    """Its probabilities are in proportion to the estimator's, raised to `power`."""
+    if len(classes) == 2 and power == 1:
         return ProcessClassifier(classes, fitted.process_)
-    return ProcessesClassifier.of(classes, fitted.processes_, fitted.sharpness_)
+    return ProcessesClassifier.of(classes, fitted.processes_, power * fitted.sharpness_)
