@@ -26,6 +26,15 @@ def firefox(preferences=None):
         yield browser
 
 
+def with_fake_camera(name):
+    """The browser's own, with leave to use it."""
+    if name == "chromium":
+        return chromium("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream")
+    return firefox(
+        {"media.navigator.streams.fake": True, "media.navigator.permission.disabled": True}
+    )
+
+
 @contextmanager
 def _launched(kind, commands, **options):
     playwright = pytest.importorskip("playwright.sync_api")

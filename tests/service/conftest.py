@@ -5,6 +5,7 @@ from fastapi.testclient import TestClient
 
 from gpface_service.app import create_app
 from gpface_service.settings import ServiceSettings
+from tests.browser import with_fake_camera
 
 
 @pytest.fixture
@@ -20,3 +21,9 @@ def start():
 def client():
     with TestClient(create_app()) as client:
         yield client
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    with with_fake_camera(request.param) as browser:
+        yield browser

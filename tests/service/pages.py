@@ -5,20 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser import chromium, firefox
-
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 KEY = "se cret?>ключ"
-
-
-def launch(name):
-    """With the browser's own fake camera, and leave to use it."""
-    if name == "chromium":
-        return chromium("--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream")
-    return firefox(
-        {"media.navigator.streams.fake": True, "media.navigator.permission.disabled": True}
-    )
 
 
 def open_page(page, server):

@@ -13,7 +13,7 @@ from gpface_store import ModelStore
 from tests.browser import page_in
 from tests.pictures import BLANK, MAN, ROOT, WOMAN, WOMAN_PATH, couple, encoded, opened, scene
 from tests.running import background, free_port, serving, wait_until
-from tests.service.pages import KEY, choose, expect, launch, lists, open_page, press, says, use_key
+from tests.service.pages import KEY, choose, expect, lists, open_page, press, says, use_key
 from tests.uploads import heic
 
 LIMIT = 2**20
@@ -44,12 +44,6 @@ def server(store, example_url):
     settings = {"store": store.root, "max_bytes": LIMIT, "cors_origins": example_url}
     with serving(api_key=KEY, **settings) as server:
         yield server
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    with launch(request.param) as browser:
-        yield browser
 
 
 @pytest.fixture

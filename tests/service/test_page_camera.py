@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 from tests.browser import page_in
 from tests.pictures import MAN, couple
 from tests.running import serving, wait_until
-from tests.service.pages import KEY, choose, expect, film, launch, lists, open_page, press, says
+from tests.service.pages import KEY, choose, expect, film, lists, open_page, press, says
 
 COUPLE = "1. Appears", "2. Appears"
 
@@ -18,12 +18,6 @@ COUPLE = "1. Appears", "2. Appears"
 def server():
     with serving(api_key=KEY) as server:
         yield server
-
-
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    with launch(request.param) as browser:
-        yield browser
 
 
 @pytest.fixture
