@@ -14,7 +14,14 @@ frame = (Path(__file__).parent / "average-woman.jpg").read_bytes()
 
 headers = {"Authorization": f"Bearer {key}"} if key else None
 with connect(f"{url}/classify/stream", additional_headers=headers) as socket:
-    for _ in range(3):
+    for _ in range(5):
         socket.send(frame)
-        for face in FrameResult.model_validate_json(socket.recv()).faces:
+        result = FrameResult.model_validate_json(socket.recv())
+        for face in result.faces:
             print(face.track_id, face.smoothed.label, f"{face.smoothed.probability:.3f}")
+        for visit in result.ended:
+            print(f"Visit {visit.visit} is over: {visit.label}, {visit.end - visit.start:.1f} s")
+
+print("Visits so far:", result.visits.count)
+for name, share in result.visits.shares.items():
+    print(name, share)

@@ -15,8 +15,10 @@ _FACE = Window(32, 40, 0.72, -0.12)
 _BODY = np.array(
     [-1 - 1.2j, 1 - 1.2j, 1 + 0.3j, 1.9 + 0.7j, 1.9 + 4j, -1.9 + 4j, -1.9 + 0.7j, -1 + 0.3j]
 )
-# In grey levels of a thumbnail, where a camera's noise has been averaged away.
-_NOTICEABLE = 12
+# A thumbnail holds square roots, so that a change in the dark shows as well as one in the light.
+_ROOTS = np.sqrt(255 * np.arange(256)).round().astype(np.uint8)
+# In a thumbnail's grey levels. A camera's noise has been averaged away by then.
+_NOTICEABLE = 7
 # The narrowest face that is searched for is three of a thumbnail's pixels wide.
 _THUMBNAIL_SCALE = 0.25
 
@@ -35,7 +37,7 @@ def patch_change(before: Floats, after: Floats) -> float:
 
 
 def thumbnail_of(picture: Picture, search_scale: float) -> Pixels:
-    return grey(picture.level_for(1 / (search_scale * _THUMBNAIL_SCALE)))
+    return cv2.LUT(grey(picture.scaled(search_scale * _THUMBNAIL_SCALE)), _ROOTS)
 
 
 @dataclass(frozen=True)

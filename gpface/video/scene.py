@@ -40,10 +40,8 @@ def next_scene(
 ) -> tuple[Picture, Scene]:
     """An array's colours are in OpenCV's order."""
     picture = picture_of(image, pipeline.settings.max_pixels, "bgr")
-    finder, size = (
-        pipeline.finder(models[0].recipe, asked.min_face),
-        (picture.width, picture.height),
-    )
+    finder = pipeline.finder(models[0].recipe, asked.min_face)
+    size = picture.width, picture.height
     scale, setting = search_scale(*size, finder.min_face), (size, *(one.version for one in models))
     if asked.min_face:
         check_work(*size, asked.min_face)

@@ -15,7 +15,9 @@ from gpface.video.sighting import Sighting, is_among
 # those on and around the people in view, and those elsewhere.
 _REST_NEARBY, _REST_ELSEWHERE = 0.6, 0.2
 # A face on the edge of being found gets another chance this often, even if nothing changes.
-_REFRESH = 4.0
+_REFRESH = 1.8
+# People's own movements stir up many proposals below this, which can wait for that chance.
+_FAINT_LOG_ODDS = -0.9
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,11 @@ def search(
     now: float,
 ) -> tuple[list[Face], Searches]:
     """The faces that are not among `followed`. Without `last`, all of the frame is searched."""
-    if not last or now >= last.refresh_at:
+    if not last:
         return _others(finder, picture, followed), Searches(thumbnail, now + _REFRESH)
+    if now >= last.refresh_at:
+        refreshed = Searches(thumbnail, now + _REFRESH, now + _REST_NEARBY, last.elsewhere_at)
+        return _others(finder, picture, followed), refreshed
     changes = Changes.between(last.thumbnail, thumbnail, picture)
     if not changes:
         return [], last
@@ -65,7 +70,8 @@ def _others(
         if not is_among(proposal.placement, followed)
         and (changes is None or changes.reach(proposal.placement))
     ]
-    if followed and not proposals:
+    least = _FAINT_LOG_ODDS if changes else -math.inf
+    if followed and not any(proposal.log_odds > least for proposal in proposals):
         return []
     faces = finder.refine(picture, proposals)
     return [face for face in faces if not is_among(face.placement, followed)]

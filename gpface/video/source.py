@@ -73,8 +73,8 @@ class VideoSource:
         # A file's length may be its sound's, or an estimate.
         if self._is_exhausted and self.length and self.elapsed < 0.98 * self.length - 2:
             return (
-                f"{self.name} is damaged or cut short: {clock(self.elapsed)} of "
-                f"{clock(self.length)} could be read."
+                f"{self.name} seems to be cut short: its pictures end at {clock(self.elapsed)} "
+                f"of {clock(self.length)}."
             )
         return None
 

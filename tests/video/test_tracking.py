@@ -14,7 +14,7 @@ from gpface.results import Age, Pose
 from gpface.video.answers import Average, Smoother
 from gpface.video.look import Look
 from gpface.video.watcher import Watcher
-from tests.pictures import MAN, WOMAN
+from tests.pictures import MAN, WOMAN, encoded, scene
 from tests.video.films import EMPTY, HER, HIM, covered, frame, shots
 
 RATES = pytest.mark.parametrize("rate", [15, 5, 2])
@@ -94,12 +94,23 @@ def test_unrelated_pictures_each_get_their_own_answer(watch, builtin, model):
 def test_a_followed_face_is_placed_rightly_with_few_searches(watch, builtin, model, monkeypatch):
     frames = [frame((WOMAN, 100 + 3 * at)) for at in range(45)]
     searches, propose = [], builtin.detector.propose
-    monkeypatch.setattr(builtin.detector, "propose", lambda p: searches.append(1) or propose(p))
+    monkeypatch.setattr(builtin.detector, "propose", lambda *a: searches.append(1) or propose(*a))
     results, _ = watch([*frames, frame((WOMAN, 235), (MAN, 0, 90))], 30)
     assert len(searches) <= 10 and len(results[-1].faces) == 2
     first = results[0].faces[0].eyes.left
     for at, result in enumerate(results):
         assert result.faces[0].eyes.left == pytest.approx((first[0] + 3 * at, first[1]), abs=2.5)
+
+
+def test_a_newcomer_in_the_dark_is_noticed_at_once(watch):
+    results, _ = watch([EMPTY // 10, EMPTY // 10, HER // 10], 30)
+    assert [len(result.faces) for result in results] == [0, 0, 1]
+
+
+def test_jpeg_frames_of_an_odd_size_may_be_decoded_at_different_scales(watch):
+    faces = [[], [(WOMAN, 300, 100, 150)], [(WOMAN, 302, 100, 150)], [], []]
+    results, _ = watch([encoded(scene((1003, 707), *one), "JPEG") for one in faces], 30)
+    assert [len(result.faces) for result in results] == list(map(len, faces))
 
 
 def test_max_faces_follows_whoever_is_largest(watch):

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date
+from itertools import pairwise
 
 from gpface import __version__
 from gpface.limits import NOTICE
@@ -89,18 +90,12 @@ def _over_time(totals: Totals, model: Model, length: float) -> str:
 
 
 def _spreads(totals: Totals) -> str:
-    bands = [f"{low}-{high}" for low, high in zip((0, *STAYS), STAYS, strict=False)]
-    bands.append(f"{STAYS[-1]}+")
-    stays = {"visits": [totals.stays[band] for band in range(len(bands))]}
-    parts = [
-        html.section(
-            "Length of stay", "", bar_chart("Visits by length", "Seconds", bands, "Visits", stays)
-        )
-    ]
-    if totals.decades:
-        decades = range(max(7, *totals.decades) + 1)
-        names = [f"{10 * decade}-{10 * decade + 9}" for decade in decades]
-        ages = {"visits": [totals.decades[decade] for decade in decades]}
-        drawn = bar_chart("Visits by apparent age", "Years", names, "Visits", ages)
-        parts.append(html.section("Apparent age", "", drawn))
-    return html.side_by_side(*parts)
+    def table(title: str, unit: str, counts: dict[str, int]) -> str:
+        rows = [[name, str(count), f"{count / totals.count:.0%}"] for name, count in counts.items()]
+        return html.table(Table(title, [unit, "Visits", "Of all"], rows))
+
+    bands = [f"{low} to {high}" for low, high in pairwise((0, *STAYS))] + [f"{STAYS[-1]} or more"]
+    stays = {name: totals.stays[band] for band, name in enumerate(bands)}
+    ages = {f"{10 * at} to {10 * at + 9}": count for at, count in sorted(totals.decades.items())}
+    by_age = table("Apparent age", "Years", ages) if ages else ""
+    return html.side_by_side(table("Length of stay", "Seconds", stays), by_age)
