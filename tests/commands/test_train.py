@@ -148,11 +148,11 @@ def test_other_classes_take_over_a_name_only_when_asked(store, tmp_path, model):
 )
 def test_a_damaged_cache_entry_is_computed_again(store, tmp_path, damage):
     photos = write_set(tmp_path / "photos", 2)
-    gpface("train", photos, "--name", "first", "--promote")
+    gpface("train", photos, "--name", "first")
     entry, other, *_ = (tmp_path / "cache").glob("features/*/*")
     sound = entry.read_bytes()
     entry.write_bytes(damage(sound, other.read_bytes()))
-    gpface("train", photos, "--name", "second", "--promote")
+    gpface("train", photos, "--name", "second")
     assert np.array_equal(
         *(load_model(name).classifier.process.support for name in ("first", "second"))
     )

@@ -1,5 +1,6 @@
 """From a user's labelled photos to what the store keeps."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -71,9 +72,12 @@ def train_sparse(
 def check_enough(
     found: Extraction, classes: Sequence[str], least: int, people: Array | None = None
 ) -> None:
-    groups, labels = np.arange(len(found.used)) if people is None else people, found.labels
+    groups = range(len(found.used)) if people is None else people
+    counts = Counter(
+        label for label, _ in set(zip((p.label for p in found.used), groups, strict=True))
+    )
     for label in classes:
-        if (count := len(set(groups[labels == label]))) < least:
+        if (count := counts[label]) < least:
             lost = [f"{photo.path}: {why}" for photo, why in found.skipped if photo.label == label]
             given = next((photo.origin for photo in found.used if photo.label == label), None)
             what = "usable faces" if people is None else "usable faces of different people"

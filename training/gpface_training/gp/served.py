@@ -1,5 +1,7 @@
 """Fits the Gaussian process classifiers that are stored and served."""
 
+from typing import Literal
+
 from gpface.arrays import Array, Floats
 from gpface.classifiers.process import ProcessClassifier
 from gpface.classifiers.processes import ProcessesClassifier
@@ -12,7 +14,9 @@ def fit_processes(x: Floats, labels: Array) -> EPClassifier:
     """`labels` counts from 0. Each class stores a square matrix, so more classes get fewer rows."""
     count = int(labels.max()) + 1
     most = MAX_EXACT if count == 2 else max(int(MAX_EXACT / count**0.5), _LEAST_EXACT)
-    return EPClassifier(max_exact=most).fit(x, labels)
+    # With one row a class, as in a tiny set's folds, the evidence would call all faces unrelated.
+    optimizer: Literal["accelerated"] | None = "accelerated" if len(x) > count else None
+    return EPClassifier(max_exact=most, optimizer=optimizer).fit(x, labels)
 
 
 def as_classifier(
