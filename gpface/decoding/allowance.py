@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gpface.errors import TooCostlyError
 from gpface.limits import DECODING_MEMORY, DECODING_SECONDS
 
-SMALL_PIXELS = 3_000_000
+SMALL_PIXELS, PHONE_PIXELS = 3_000_000, 13_000_000
 
 
 class OverAllowanceError(TooCostlyError):
@@ -33,7 +33,7 @@ class Allowance:
 SLIGHT = Allowance(file_bytes=4 * 2**20, pixels=SMALL_PIXELS, search_pixels=600_000, child_pixels=0)
 # A phone's usual JPEG, or a small picture of any format.
 MODEST = Allowance(
-    pixels=13_000_000,
+    pixels=PHONE_PIXELS,
     search_pixels=1_200_000,
     child_pixels=SMALL_PIXELS,
     child_memory=128 * 2**20,

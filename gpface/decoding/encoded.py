@@ -43,7 +43,7 @@ class EncodedPicture:
             return None
         file = _READ_HERE[self._format](self._data)
         check_size(self._format, *file.size, self._max_pixels)
-        most = self._allowance.pixels if file.is_plain else self._allowance.child_pixels
+        most = self._allowance.pixels if file.is_quick else self._allowance.child_pixels
         if file.size[0] * file.size[1] > most:
             raise OverAllowanceError
         return file.picture() if file.is_plain else None

@@ -2,18 +2,23 @@
 
 import io
 import re
+import struct
 from collections.abc import Iterator
+from contextlib import suppress
 
-from PIL import Image
+import cv2
+import numpy as np
+import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
 from gpface.arrays import Pixels
 from gpface.decoding.allowance import SMALL_PIXELS
-from gpface.decoding.formats import damaged, failing_as_damaged
+from gpface.decoding.formats import damaged
+from gpface.decoding.lazy import LazyPicture
 from gpface.decoding.orientation import orientation_in, upright, upright_size
 from gpface.decoding.pixels import rgb_pixels
 from gpface.errors import TooCostlyError
-from gpface.picture import Picture, finest_level
+from gpface.picture import Picture
 
 _BASELINE, _EXTENDED, _PROGRESSIVE, _END, _SCAN = 0xC0, 0xC1, 0xC2, 0xD9, 0xDA
 _JFIF, _EXIF, _ADOBE, _FIRST_METADATA = 0xE0, 0xE1, 0xEE, 0xE0
@@ -24,20 +29,22 @@ _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")
 _STRETCH = 2**16
 # Encoders write some ten scans, and each one is a pass over the whole picture.
 _MOST_SCANS, _MOST_SEGMENTS, _MOST_TABLE_BYTES = 100, 4096, 2**16
-_USUAL_SCANS = 20
+_USUAL_SCANS, _CMYK = 20, 4
 # Up to this size, one full decode is cheaper than risking a second one for a small face.
-_DECODE_WHOLE_PIXELS = 300_000
-_FREE_HALVINGS = 3
+_DECODE_WHOLE_PIXELS = 500_000
+# A frame's header holds the precision, the height, the width and the number of colours.
+_FRAME, _FRAMES = struct.Struct(">BHHB"), set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 class Jpeg:
     def __init__(self, data: bytes) -> None:
         segments, tables, exif = _segments(data), [data[:2]], b""
-        markers = set()
+        frames = []
         for marker, start, end in segments:
             if marker == _SCAN:
                 break
-            markers.add(marker)
+            if marker in _FRAMES:
+                frames.append((marker, *_FRAME.unpack_from(data, start + 4)))
             note = _COLOUR_NOTES.get(marker)
             if marker < _FIRST_METADATA or (note and note.match(data, start + 4, end)):
                 tables.append(data[start:end])
@@ -45,64 +52,58 @@ class Jpeg:
                 exif = exif or data[start + 10 : end]
         else:
             raise damaged()
-        if sum(map(len, tables)) > _MOST_TABLE_BYTES:
+        if len(frames) != 1 or sum(map(len, tables)) > _MOST_TABLE_BYTES:
+            raise damaged()
+        ((kind, _, height, width, self._colours),) = frames
+        if not width * height:
             raise damaged()
         self._data = b"".join([*tables, memoryview(data)[start:]])
-        self._unread = [header := self._open()]
-        self._orientation = orientation_in(exif)
-        self.size = upright_size(header.size, self._orientation)
+        self._stored, self._orientation = (width, height), orientation_in(exif)
+        self.size = upright_size(self._stored, self._orientation)
         # One scan with every colour in it is decoded row by row, and whatever follows is ignored.
-        sequential = bool(markers & {_BASELINE, _EXTENDED})
-        self.is_plain = sequential and data[start + 4] == header.layers
+        self.is_plain = kind in (_BASELINE, _EXTENDED) and data[start + 4] == self._colours
+        self._is_sequential = self.is_plain
         if not self.is_plain:
             scans = 1 + sum(marker == _SCAN for marker, _, _ in segments)
             if scans > _MOST_SCANS:
                 raise _too_many_parts()
-            small = header.width * header.height <= SMALL_PIXELS
-            self.is_plain = _PROGRESSIVE in markers and small and scans <= _USUAL_SCANS
+            small = width * height <= SMALL_PIXELS
+            self.is_plain = kind == _PROGRESSIVE and small and scans <= _USUAL_SCANS
+        self.is_quick = self.is_plain
 
     def picture(self) -> Picture:
         if self.size[0] * self.size[1] <= _DECODE_WHOLE_PIXELS:
             return Picture(self.pixels(0))
-        return _LazyPicture(self)
+        return LazyPicture(self.pixels, self.size)
 
     def pixels(self, halvings: int) -> Pixels:
-        return upright(rgb_pixels(self._image(halvings)), self._orientation)
+        wanted = max(1, self._stored[0] >> halvings), max(1, self._stored[1] >> halvings)
+        return upright(_trimmed(self._decoded(wanted), self._stored, wanted), self._orientation)
 
-    def _image(self, halvings: int) -> Image.Image:
-        image = self._unread.pop() if self._unread else self._open()
-        if not halvings:
-            return image
-        wanted = (max(1, image.width >> halvings), max(1, image.height >> halvings))
-        _, extent = image.draft("RGB", wanted) or (None, None)
-        if image.size == wanted:
-            return image
-        # A size that does not divide evenly leaves part of a pixel over at the far edges.
-        return image.resize(wanted, Image.Resampling.BILINEAR, extent)
+    def _decoded(self, least: tuple[int, int]) -> Pixels:
+        """Both run libjpeg-turbo. Pillow takes a third longer, but knows CMYK and small faults."""
+        if self._is_sequential and self._colours != _CMYK:
+            with suppress(ValueError):
+                return simplejpeg.decode_jpeg(
+                    self._data,
+                    min_width=least[0],
+                    min_height=least[1],
+                    fastupsample=least != self._stored,
+                )
+        image = JpegImageFile(io.BytesIO(self._data))
+        image.draft("RGB", least)
+        return rgb_pixels(image)
 
-    def _open(self) -> JpegImageFile:
-        return JpegImageFile(io.BytesIO(self._data))
 
-
-class _LazyPicture(Picture):
-    """Decodes only the levels that are asked for; JPEG gives the coarser ones almost free."""
-
-    def __init__(self, jpeg: Jpeg) -> None:
-        self._jpeg, self._levels = jpeg, {}
-        self.width, self.height = jpeg.size
-        self._finest = finest_level(*jpeg.size)
-
-    def at_hand(self) -> Picture:
-        if not self._levels:
-            return self
-        finest = min(self._levels)
-        return Picture(self._levels[finest], (self.width, self.height), finest)
-
-    def _make_level(self, halvings: int) -> Pixels:
-        if halvings > _FREE_HALVINGS or any(level < halvings for level in self._levels):
-            return super()._make_level(halvings)
-        with failing_as_damaged():
-            return self._jpeg.pixels(halvings)
+def _trimmed(pixels: Pixels, stored: tuple[int, int], wanted: tuple[int, int]) -> Pixels:
+    """A size that does not divide evenly leaves part of a pixel over at the far edges."""
+    if pixels.shape[1::-1] == wanted:
+        return pixels
+    eighths = round(8 * max(pixels.shape[:2]) / max(stored))
+    x, y = (side * eighths / 8 / new for side, new in zip(stored, wanted, strict=True))
+    to_source = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(pixels, to_source, wanted, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _segments(data: bytes) -> Iterator[tuple[int, int, int]]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from PIL.PngImagePlugin import PngImageFile
 
 from gpface.arrays import Pixels
-from gpface.decoding.allowance import SMALL_PIXELS
+from gpface.decoding.allowance import PHONE_PIXELS, SMALL_PIXELS
+from gpface.decoding.lazy import LazyPicture
 from gpface.decoding.orientation import orientation_in, upright, upright_size
 from gpface.decoding.pixels import rgb_pixels
 from gpface.errors import TooCostlyError
@@ -38,10 +39,15 @@ class Png:
         exif = _body(firsts.get(b"eXIf", memoryview(b"")))
         self._orientation = orientation_in(bytes(exif))
         self.size = upright_size(self._image.size, self._orientation)
-        self.is_plain = self.size[0] * self.size[1] <= SMALL_PIXELS
+        count = self.size[0] * self.size[1]
+        self.is_plain, self.is_quick = count <= PHONE_PIXELS, count <= SMALL_PIXELS
 
     def picture(self) -> Picture:
-        return Picture(self.pixels(0))
+        if self.is_quick:
+            return Picture(self.pixels(0))
+        # Copying the pixels out at full size would add a fifth to the time, and is seldom needed.
+        self._image.load()
+        return LazyPicture(self.pixels, self.size)
 
     def pixels(self, halvings: int) -> Pixels:
         return upright(rgb_pixels(self._image, halvings), self._orientation)

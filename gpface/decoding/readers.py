@@ -92,7 +92,7 @@ class _Tiff:
             image = TiffImageFile(io.BytesIO(self._data))
         except SyntaxError:  # Pillow has no mode for floats in colour, among others
             return _by_opencv(self._data)
-        image.info.pop("xmp", None)
+        image.info["xmp"] = b""
         image.load()
         return image
 

@@ -65,7 +65,7 @@ def test_small_pictures_pass_a_queue_of_costly_ones(start, monkeypatch):
         return decode_in_child(data, most, allowance, abandoned)
 
     monkeypatch.setattr(encoded_module, "decode_in_child", held_if_costly)
-    large = encoded(Image.new("L", (2000, 2000)))
+    large = encoded(Image.new("L", (4000, 4000)))
     with ThreadPoolExecutor(16) as pool:
         costly = [pool.submit(client.post, "/classify", content=large) for _ in range(16)]
         try:
