@@ -1,31 +1,40 @@
 """Which way a head is turned, from its five points and the depth of an average face."""
 
+import cmath
 import math
-
-import numpy as np
 
 from gpface.locator import Face
 from gpface.results import Pose
 
-# Of the eyes, the nose tip and the mouth corners, towards the camera, in face units of 174 mm.
-_DEPTHS = np.array([0, 0, 0.2, 0.0, 0.0])
+# How far the nose tip stands before the plane of the pupils and the mouth corners, in face units.
+_NOSE_DEPTH = 0.2
 
 
 def pose_of(face: Face) -> Pose:
-    """Fits a camera without perspective, and takes the rotation that is nearest to it."""
-    usual = face.locator.template.points
-    head = np.column_stack([usual.real, usual.imag, _DEPTHS, np.ones(len(usual))])
-    seen = np.column_stack([face.points.real, face.points.imag])
-    camera = np.linalg.lstsq(head, seen)[0][:3].T
-    left, _, right = np.linalg.svd(camera, full_matrices=False)
-    across, down = left @ right
-    # Where the nose points, in the picture's axes; then in those of the face set upright.
-    roll = math.atan2(-across[1], down[1])
-    nose = complex(across[2], down[2]) * complex(math.cos(roll), -math.sin(roll))
-    forward = across[0] * down[1] - across[1] * down[0]
-    yaw, pitch = math.atan2(nose.real, forward), -math.asin(min(1, max(-1, nose.imag)))
-    return Pose(yaw=_degrees(yaw), pitch=_degrees(pitch), roll=_degrees(roll))
+    """The eyes and the mouth fix a plane, and the nose points out of it."""
+    seen, usual = face.points.tolist(), face.locator.template.points.tolist()
+    across, down, middle = _plane(seen)
+    usual_across, usual_down, usual_middle = _plane(usual)
+    across, down = across / abs(usual_across), down / abs(usual_down)
+    on_plane = middle + down * (usual[2] - usual_middle).imag
+    forward = (seen[2] - on_plane) / _NOSE_DEPTH
+    # Three axes at right angles, seen at one scale, have squared lengths that sum to twice its own.
+    scale = math.sqrt((abs(across) ** 2 + abs(down) ** 2 + abs(forward) ** 2) / 2)
+    # Neither a turn nor a nod tilts `down`.
+    upright = down / abs(down) / 1j
+    nose = forward / scale / upright
+    pitch = -math.asin(_within_one(nose.imag))
+    yaw = math.asin(_within_one(nose.real / max(math.cos(pitch), 1e-9)))
+    yaw, pitch, roll = (round(math.degrees(one)) for one in (yaw, pitch, cmath.phase(upright)))
+    return Pose(yaw=yaw, pitch=pitch, roll=roll)
 
 
-def _degrees(radians: float) -> int:
-    return round(math.degrees(radians))
+def _plane(points: list[complex]) -> tuple[complex, complex, complex]:
+    left_eye, right_eye, _, left_corner, right_corner = points
+    across = right_eye + right_corner - left_eye - left_corner
+    down = left_corner + right_corner - left_eye - right_eye
+    return across, down, (left_eye + right_eye + left_corner + right_corner) / 4
+
+
+def _within_one(value: float) -> float:
+    return min(1, max(-1, value))
