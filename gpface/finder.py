@@ -14,8 +14,16 @@ from gpface.detectors import Detector, Proposal
 from gpface.detectors.search import search_scale
 from gpface.locator import Face, Locator
 from gpface.picture import Picture
+from gpface.shortlist import Shortlist, overlap
 
 _MOST_PROPOSALS = 2048
+# A picture this small is far more often a face than not.
+_THUMBNAIL_SIDE, _THUMBNAIL_LOG_ODDS = 64, 2.0
+_PORTRAIT_SHARES, _PORTRAIT_LOG_ODDS = (0.67, 0.45), -1.75
+# Both in the detector's pixels.
+_MOST_SEARCHED_TWICE, _BARELY_WIDE_ENOUGH = 60_000, 24
+# A second search is also a second chance of a false alarm, so it must show more.
+_CLOSER, _SECOND_SEARCH_LOG_ODDS = 1.35, -2.0
 
 
 class _Sighting(NamedTuple):
@@ -34,10 +42,11 @@ class FaceFinder:
 
     def find(self, picture: Picture) -> list[Face]:
         """Largest first."""
-        return self.refine(picture, self.propose(picture, self.search_pixels(picture)))
+        proposals = self.propose(picture, self.search_pixels(picture))
+        return self.look_closer(picture, self.refine(picture, proposals))
 
     def search_pixels(self, picture: Picture) -> Pixels:
-        return picture.scaled(search_scale(picture.width, picture.height, self.min_face))
+        return picture.scaled(self._scale(picture))
 
     def propose(self, picture: Picture, pixels: Pixels) -> list[Proposal]:
         size = pixels.shape[1], pixels.shape[0]
@@ -59,17 +68,54 @@ class FaceFinder:
         return [Proposal(in_picture(found), odds) for found, odds in proposals[:_MOST_PROPOSALS]]
 
     def refine(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
-        # What is left to try is that the picture is itself the crop of a face.
-        size = complex(picture.width, picture.height)
-        whole = Similarity(size / 2, min(size.real, size.imag))
-        last_resort = [Proposal(whole, self.locator.whole_picture_odds)]
-        return self._settle(picture, proposals) or self._settle(picture, last_resort)
+        found = self._confirmed(picture, proposals, [])
+        return _largest_first(found or self._settle(picture, self._guesses(picture)), picture)
+
+    def look_closer(self, picture: Picture, faces: list[Face]) -> list[Face]:
+        """Search a small picture again, enlarged, if it showed no face or a barely visible one."""
+        scale = self._scale(picture)
+        if (
+            not self.detector.looks_closer
+            or picture.width * picture.height * scale**2 > _MOST_SEARCHED_TWICE
+            or (faces and faces[-1].width * scale > _BARELY_WIDE_ENOUGH)
+        ):
+            return faces
+        proposals = [
+            Proposal(placement, log_odds + _SECOND_SEARCH_LOG_ODDS)
+            for placement, log_odds in self.propose(picture, picture.scaled(_CLOSER * scale))
+            if not any(overlap(placement, face.placement) for face in faces)
+        ]
+        return _largest_first(self._confirmed(picture, proposals, faces), picture)
 
     def adopt(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Faces that any locator has found, with the points that this one gives them."""
         if faces and faces[0].locator is not self.locator:
             for _ in range(2):
                 faces, _ = self.locator.locate(picture, [face.placement for face in faces])
+        return faces
+
+    def _scale(self, picture: Picture) -> float:
+        return search_scale(picture.width, picture.height, self.min_face)
+
+    def _guesses(self, picture: Picture) -> list[Proposal]:
+        """The picture may itself be the crop of a face, or a portrait with one in the middle."""
+        size = complex(picture.width, picture.height)
+        side, is_thumbnail = min(size.real, size.imag), max(size.real, size.imag) <= _THUMBNAIL_SIDE
+        log_odds = self.locator.whole_picture_odds
+        whole = Proposal(Similarity(size / 2, side), log_odds + _THUMBNAIL_LOG_ODDS * is_thumbnail)
+        return [whole] + [
+            Proposal(Similarity(size / 2, share * side), log_odds + _PORTRAIT_LOG_ODDS)
+            for share in _PORTRAIT_SHARES
+        ]
+
+    def _confirmed(
+        self, picture: Picture, proposals: list[Proposal], known: list[Face]
+    ) -> list[Face]:
+        """The `known` faces, and those that the proposals add."""
+        shortlist = Shortlist(proposals)
+        faces = _apart(known + self._settle(picture, shortlist.clear))
+        while more := self._settle(picture, shortlist.next_few([f.placement for f in faces])):
+            faces = _apart(faces + more)
         return faces
 
     def _settle(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
@@ -94,8 +140,7 @@ class FaceFinder:
         if self.referee and faces:
             _, log_odds = self.referee.locate(picture, [face.placement for face in faces])
             faces = list(compress(faces, log_odds >= 0))
-        wide_enough = (face for face in faces if face.width >= (self.min_face or 0))
-        return sorted(wide_enough, key=lambda face: -math.prod(face.box(picture)[2:]))
+        return [face for face in faces if face.width >= (self.min_face or 0)]
 
     def _look(self, picture: Picture, proposals: list[Proposal]) -> list[_Sighting]:
         if not proposals:
@@ -116,16 +161,24 @@ class FaceFinder:
 def _without_overlaps(sightings: Iterable[_Sighting]) -> list[_Sighting]:
     kept: list[_Sighting] = []
     for sighting in sorted(sightings, key=lambda one: -one.log_odds):
-        if not any(_overlap(sighting.face.placement, other.face.placement) for other in kept):
+        if _is_new(sighting.face, (other.face for other in kept)):
             kept.append(sighting)
     return kept
+
+
+def _apart(faces: list[Face]) -> list[Face]:
+    return [face for at, face in enumerate(faces) if _is_new(face, faces[:at])]
+
+
+def _is_new(face: Face, others: Iterable[Face]) -> bool:
+    return not any(overlap(face.placement, other.placement) for other in others)
+
+
+def _largest_first(faces: list[Face], picture: Picture) -> list[Face]:
+    return sorted(faces, key=lambda face: -math.prod(face.box(picture)[2:]))
 
 
 def _is_plausible(face: Face, picture: Picture) -> bool:
     centre = face.placement.centre
     inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
     return inside and 6 < face.width < 2 * min(picture.width, picture.height)
-
-
-def _overlap(one: Similarity, other: Similarity) -> bool:
-    return abs(one.centre - other.centre) < 0.4 * max(abs(one.axis), abs(other.axis))

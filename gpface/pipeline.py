@@ -161,7 +161,7 @@ class Pipeline:
         stopwatch.lap("decode")
         proposals = finder.propose(picture, pixels)
         stopwatch.lap("detect")
-        faces = finder.refine(picture, proposals)[: asked.max_faces]
+        faces = finder.look_closer(picture, finder.refine(picture, proposals))[: asked.max_faces]
         stopwatch.lap("locate")
         if len(faces) > self.settings.max_faces:
             raise TooManyFacesError(

@@ -16,4 +16,8 @@ class Detector(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def looks_closer(self) -> bool:
+        """Whether a second, finer search finds enough to be worth its time."""
+
     def propose(self, pixels: Pixels) -> list[Proposal]: ...

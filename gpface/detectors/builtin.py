@@ -18,10 +18,12 @@ FILE_NAME = "builtin.onnx"
 # strides, the log of its size over `SIZE_IN_STRIDES`, and the cosine and sine of its roll.
 STRIDES = (8, 16)
 SIZE_IN_STRIDES = 2.4
-_MIN_LOG_ODDS = -3.5
+_MIN_LOG_ODDS = -5.0
+# A fainter cell counts only where it is the strongest of its neighbours.
+_ANY_CELL_LOG_ODDS, _NEIGHBOURS = -2.0, np.ones((3, 3), np.uint8)
 # The locator judges better, so these log odds count for less than its own.
 _WEIGHT = 0.6
-_MOST_CELLS = 4096
+_MOST_CELLS = 2048
 # A level with a shorter side below this holds no face too large for the coarse map.
 _LAST_LEVEL_SIDE = 52
 _LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 6)
@@ -31,10 +33,10 @@ _Cell = tuple[float, complex, complex]
 
 
 class Builtin:
-    name = "builtin"
+    name, looks_closer = "builtin", True
 
     def __init__(self, graph: bytes | None = None, min_log_odds: float = _MIN_LOG_ODDS) -> None:
-        self._min_log_odds = min_log_odds
+        self._min_log_odds, self._any_cell = min_log_odds, max(min_log_odds, _ANY_CELL_LOG_ODDS)
         self._network = Network(graph or files(__package__).joinpath(FILE_NAME).read_bytes())
 
     def propose(self, pixels: Pixels) -> list[Proposal]:
@@ -54,7 +56,8 @@ class Builtin:
         maps = self._network(batch, [f"stride_{stride}" for stride in strides])
         for stride, (values,) in zip(strides, maps, strict=True):
             across, down = stride * size[0] / width, stride * size[1] / height
-            rows, columns = np.nonzero(values[0] > self._min_log_odds)
+            least = cv2.dilate(values[0], _NEIGHBOURS).clip(self._min_log_odds, self._any_cell)
+            rows, columns = np.nonzero(values[0] >= least)
             found = zip(
                 rows.tolist(), columns.tolist(), values[:, rows, columns].T.tolist(), strict=True
             )
@@ -78,14 +81,20 @@ def local_contrast(pixels: Pixels) -> Floats:
 
 def _merged(cells: list[_Cell]) -> list[Proposal]:
     """Each strongest cell takes the mean of those that agree with it on place, size and roll."""
-    table = np.array(cells, complex).reshape(-1, 3)
-    weights = 1 / (1 + np.exp(-table[:, 0].real))
-    left, proposals = np.ones(len(cells), bool), []
+    centres = np.array([centre for _, centre, _ in cells], np.complex64)
+    left, proposals = set(range(len(cells))), []
     for index, (log_odds, centre, axis) in enumerate(cells):
-        if left[index]:
-            near = abs(table[:, 1] - centre) < 0.35 * abs(axis)
-            agree = left & near & (abs(table[:, 2] - axis) < 0.35 * (abs(table[:, 2]) + abs(axis)))
-            left &= ~agree
-            mean = weights[agree] @ table[agree, 1:] / weights[agree].sum()
-            proposals.append(Proposal(Similarity(*mean.tolist()), _WEIGHT * log_odds))
+        if index not in left:
+            continue
+        total, mean_centre, mean_axis = 0.0, 0j, 0j
+        near = abs(centres - centre) < 0.35 * abs(axis)
+        for other in left.intersection(near.nonzero()[0].tolist()):
+            other_odds, other_centre, other_axis = cells[other]
+            if abs(other_axis - axis) < 0.35 * (abs(other_axis) + abs(axis)):
+                left.remove(other)
+                total += (weight := 1 / (1 + math.exp(-other_odds)))
+                mean_centre += weight * other_centre
+                mean_axis += weight * other_axis
+        placement = Similarity(mean_centre / total, mean_axis / total)
+        proposals.append(Proposal(placement, _WEIGHT * log_odds))
     return proposals

@@ -14,12 +14,15 @@ logger = logging.getLogger(__name__)
 
 
 def load_detector(settings: Settings) -> Detector:
-    if settings.detector == "builtin":
+    """Only `yunet` without a path can make a connection."""
+    if settings.detector == "builtin" or (
+        settings.detector == "auto" and not settings.detector_path
+    ):
         return Builtin()
     try:
         return YuNetAtAnyAngle(YuNet(load_yunet(settings.detector_path, settings.cache)))
     except DetectorUnavailableError as error:
         if settings.detector == "yunet":
             raise
-        logger.warning("Using the built-in detector, which misses a few more faces. %s", error)
+        logger.warning("Using the built-in detector. %s", error)
         return Builtin()

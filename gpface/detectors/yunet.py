@@ -30,7 +30,7 @@ class Detection:
 
 
 class YuNet:
-    name = "yunet"
+    name, looks_closer = "yunet", False
 
     def __init__(self, graph: bytes) -> None:
         """`graph` has been through `accepting_any_size`."""

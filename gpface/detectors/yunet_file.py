@@ -13,7 +13,7 @@ REPOSITORY = "opencv/face_detection_yunet"
 REVISION = "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310"
 FILE_NAME = "face_detection_yunet_2023mar.onnx"
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
-_DOWNLOAD_SECONDS = 5.0
+_DOWNLOAD_SECONDS = 30.0
 _ADVICE = (
     f"To use YuNet, download {FILE_NAME} from https://huggingface.co/{REPOSITORY} "
     "and set GPFACE_DETECTOR_PATH to it."

@@ -59,10 +59,11 @@ def hub(monkeypatch):
     return lambda download: monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
 
 
-def test_the_built_in_detector_asks_no_hub(hub):
+@pytest.mark.parametrize("choice", ["auto", "builtin"])
+def test_the_built_in_detector_is_the_default_and_asks_no_hub(hub, choice):
     asked = []
     hub(lambda *names, **_: asked.append(names))
-    assert (load_detector(Settings(detector="builtin")).name, asked) == ("builtin", [])
+    assert (load_detector(Settings(detector=choice)).name, asked) == ("builtin", [])
 
 
 def test_a_named_file_is_used_at_any_size(file):
@@ -100,17 +101,17 @@ def test_the_hub_is_asked_for_one_revision_and_a_bad_copy_is_fetched_again(hub, 
         return file if force_download else bad
 
     hub(download)
-    assert load_detector(Settings(detector="auto")).name == "yunet"
+    assert load_detector(Settings(detector="yunet")).name == "yunet"
     gpface("fetch-detector", tmp_path / "saved.onnx")
     assert (tmp_path / "saved.onnx").read_bytes() == file.read_bytes()
 
 
-def test_a_hub_that_hangs_is_given_up_with_advice(hub, file, monkeypatch, caplog):
+def test_a_hub_that_hangs_is_given_up_with_advice(hub, file, monkeypatch):
     monkeypatch.setattr(yunet_file, "_DOWNLOAD_SECONDS", 0.05)
     released = threading.Event()
     hub(lambda *_, **__: released.wait())
-    assert load_detector(Settings(detector="auto")).name == "builtin"
-    assert "GPFACE_DETECTOR_PATH" in caplog.text
+    with pytest.raises(DetectorUnavailableError, match="GPFACE_DETECTOR_PATH"):
+        load_detector(Settings(detector="yunet"))
     released.set()
 
 

@@ -65,9 +65,9 @@ def test_eyes_are_within_three_per_cent_of_their_distance(data_set, classify):
     assert detection.eye_error(classify, data_set("london")) < 0.03
 
 
-def test_faces_in_groups_are_found(data_set, pipeline, classify):
+def test_faces_in_groups_are_found(data_set, classify):
     found = detection.found_in_groups(classify, data_set("groups"))
-    assert len(found) == 43 and sum(found) >= {"builtin": 38, "yunet": 41}[pipeline.detector.name]
+    assert len(found) == 43 and sum(found) >= 41
 
 
 @pytest.mark.parametrize(
