@@ -5,17 +5,23 @@ WORKDIR /src
 COPY . .
 RUN python3 -m venv /opt/gpface \
     && /opt/gpface/bin/pip install --no-cache-dir --constraint deploy/constraints.txt ".${EXTRAS}"
-# Where the hub is out of reach, the image uses the built-in detector.
-RUN /opt/gpface/bin/gpface fetch-detector /opt/gpface/yunet.onnx || true
+# "accurate" downloads SigLIP. The model goes beside the bundled one, where no volume can hide it.
+ARG MODEL=default
+RUN if [ "${MODEL}" != default ]; then \
+        /opt/gpface/bin/gpface models fetch "${MODEL}" \
+            --store /opt/gpface/lib/python3.11/site-packages/gpface_store/bundled; \
+    fi
 
 FROM python:3.11-slim-bookworm
+ARG MODEL=default
 COPY --from=build /opt/gpface /opt/gpface
 # A new volume takes the owner of the folder that it is mounted on.
 RUN install -d -o 10001 -g 10001 /var/lib/gpface
 ENV GPFACE_HOST=0.0.0.0 \
-    GPFACE_DETECTOR_PATH=/opt/gpface/yunet.onnx \
+    GPFACE_MODEL=${MODEL} \
     GPFACE_STORE=/var/lib/gpface/models \
     GPFACE_CACHE=/var/lib/gpface/cache \
+    HF_HOME=/tmp/huggingface \
     MPLCONFIGDIR=/tmp/matplotlib
 USER 10001:10001
 EXPOSE 8000

@@ -31,6 +31,10 @@ class DetectorUnavailableError(GpfaceError):
     code = "detector_unavailable"
 
 
+class BackboneUnavailableError(GpfaceError):
+    code = "backbone_unavailable"
+
+
 class TooManyFacesError(GpfaceError):
     code = "too_many_faces"
 

@@ -1,8 +1,9 @@
 """`gpface models`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
-from typer import Argument, Typer
+from typer import Argument, Option, Typer
 
 from gpface.errors import GpfaceError
 from gpface_cli import options
@@ -10,7 +11,7 @@ from gpface_cli.output import complain, print_json, print_table, say
 from gpface_store import ModelStore
 from gpface_store.errors import UnknownModelError
 
-models = Typer(help="List, inspect, promote and remove stored models.", no_args_is_help=True)
+models = Typer(help="List, fetch, inspect, promote and remove stored models.", no_args_is_help=True)
 
 
 @models.command("list")
@@ -45,6 +46,22 @@ def _version_rows(stored: ModelStore, name: str) -> list[list[str]]:
         ]
         for version, manifest in sorted(manifests.items(), key=lambda pair: pair[1]["created"])
     ]
+
+
+@models.command()
+def fetch(
+    name: Literal["accurate"],
+    source: Annotated[
+        Path | None,
+        Option("--from", metavar="FOLDER", help="Read model.safetensors here, not from the hub."),
+    ] = None,
+    store: options.Store = None,
+) -> None:
+    """Add the accurate model. It downloads SigLIP (813 MB, Apache-2.0), and stores 100 MB."""
+    from gpface.accurate.fetch import fetch_accurate
+
+    version = fetch_accurate(ModelStore(store), source)
+    say(f"{name} {version} is active. Ask for it by name, or set GPFACE_MODEL={name}.")
 
 
 @models.command()

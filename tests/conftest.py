@@ -7,10 +7,12 @@ import pytest
 from hypothesis import settings
 
 from gpface import load_model
+from gpface.accurate.fetch import fetch_accurate
 from gpface.detectors.yunet_file import FILE_NAME
+from gpface.errors import BackboneUnavailableError
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
-from gpface_store.store import BUNDLED
+from gpface_store.store import BUNDLED, ModelStore
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -20,14 +22,14 @@ TEST_DATA = os.environ.get("GPFACE_TEST_DATA")
 
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
-    """No test sees the developer's store, cache or settings, or asks the hub for YuNet."""
+    """No test sees the developer's store, cache or settings. Those on real data may ask the hub."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("GPFACE_")]:
             patch.delenv(name)
         patch.setenv("GPFACE_STORE", str(tmp_path_factory.mktemp("store")))
         patch.setenv("GPFACE_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("GPFACE_DETECTOR", "builtin")
-        patch.setenv("HF_HUB_OFFLINE", "1")
+        if not TEST_DATA:
+            patch.setenv("HF_HUB_OFFLINE", "1")
         yield
 
 
@@ -54,6 +56,15 @@ def data_set(test_data, tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def accurate_store(test_data, tmp_path_factory):
+    try:
+        fetch_accurate(store := ModelStore(tmp_path_factory.mktemp("accurate")))
+    except BackboneUnavailableError as error:
+        pytest.skip(str(error))
+    return store
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ def check_key(connection: HTTPConnection, settings: ServiceSettings) -> None:
         return
     key = settings.api_key.get_secret_value().encode()
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), key):
+    if scheme.lower() == "bearer" and hmac.compare_digest(token.encode("latin-1").strip(), key):
         return
     # A browser cannot set a WebSocket's headers, and a key in the URL would end up in logs.
     as_protocol = b"bearer." + base64.urlsafe_b64encode(key).rstrip(b"=")

@@ -13,6 +13,7 @@ from starlette.types import Scope
 
 from gpface import __version__
 from gpface.limits import NOTICE
+from gpface.model import Model
 from gpface_service.engine import Engine
 from gpface_service.logs import RequestLog
 from gpface_service.openapi import add_other_models
@@ -38,6 +39,7 @@ class _PageFiles(StaticFiles):
 
 def create_app(settings: ServiceSettings | None = None) -> FastAPI:
     engine = Engine(settings or ServiceSettings())
+    engine.registry.load(engine.settings.model).expecting(Model)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:

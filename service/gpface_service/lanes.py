@@ -8,6 +8,7 @@ from threading import Event
 from typing import TypeVar
 
 from gpface.decoding import FULL, MODEST, SLIGHT, Allowance, OverAllowanceError
+from gpface.haste import SlowWorkError, refuse_slow_work_on_this_thread
 from gpface_service.capacity import Places
 
 T = TypeVar("T")
@@ -16,9 +17,10 @@ Job = Callable[[Allowance, Event], T]
 
 
 class _Lane:
-    def __init__(self, allowance: Allowance, threads: int, places: int) -> None:
+    def __init__(self, allowance: Allowance, threads: int, places: int, *, quick: bool) -> None:
         self._allowance, self._places = allowance, Places(places)
-        self.executor = ThreadPoolExecutor(threads, "gpface")
+        start = refuse_slow_work_on_this_thread if quick else None
+        self.executor = ThreadPoolExecutor(threads, "gpface", start)
 
     async def run(self, job: Job[T]) -> T:
         loop, abandoned = asyncio.get_running_loop(), Event()
@@ -37,19 +39,25 @@ class Lanes:
 
     def __init__(self, threads: int, places: int) -> None:
         self._cheap = (
-            _Lane(SLIGHT, threads, places),
-            _Lane(MODEST, max(2, threads // 2), places),
+            _Lane(SLIGHT, threads, places, quick=True),
+            _Lane(MODEST, max(2, threads // 2), places, quick=True),
         )
-        # Costly pictures may not fill the whole queue.
-        self._costly = _Lane(FULL, max(1, threads // 4), places - places // 8)
+        # Neither second opinions nor costly pictures may fill the whole queue.
+        self._patient = _Lane(MODEST, max(1, threads // 2), places - places // 8, quick=False)
+        self._costly = _Lane(FULL, max(1, threads // 4), places - places // 8, quick=False)
 
     async def run(self, job: Job[T]) -> T:
         """Cancelling drops a job that has not begun, and stops the child of one that has."""
-        for lane in self._cheap:
+        with suppress(SlowWorkError):
+            return await self._first_that_suffices(job, *self._cheap)
+        return await self._first_that_suffices(job, self._patient)
+
+    async def _first_that_suffices(self, job: Job[T], *lanes: _Lane) -> T:
+        for lane in lanes:
             with suppress(OverAllowanceError):
                 return await lane.run(job)
         return await self._costly.run(job)
 
     def close(self) -> None:
-        for lane in (*self._cheap, self._costly):
+        for lane in (*self._cheap, self._patient, self._costly):
             lane.executor.shutdown(cancel_futures=True)

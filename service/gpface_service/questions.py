@@ -15,6 +15,7 @@ from gpface.stopwatch import Stopwatch
 
 A = TypeVar("A", bound=Classification | Identification, covariant=True)
 _ModelName = Annotated[str, Field(max_length=100, description="See /models.")]
+_WHICH_MODEL = "See /models. Left out, it is the one that the operator chose."
 # In the order of a question's `model_names`.
 Models = Sequence[FeatureModel]
 
@@ -34,7 +35,7 @@ class Question(Protocol[A]):
 
 class ClassifyQuery(ClassifyOptions):
     kind: ClassVar[type[FeatureModel]] = Model
-    model: _ModelName = limits.DEFAULT_MODEL
+    model: _ModelName = Field(default=limits.DEFAULT_MODEL, description=_WHICH_MODEL)
     also: list[_ModelName] = Field(
         default=[],
         max_length=limits.MAX_FURTHER_MODELS,

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import threading
 
-from gpface.limits import DEFAULT_MODEL
 from gpface.model import FeatureModel
 from gpface.stored import open_model
 from gpface_service import metrics
@@ -22,10 +21,9 @@ class Registry:
         self._open: dict[str, FeatureModel] = {}
         self._last_complaint: dict[str, str] = {}
         self._loading = threading.Lock()
-        self._load(DEFAULT_MODEL)
 
     async def get(self, name: str) -> FeatureModel:
-        return self._open.get(name) or await asyncio.to_thread(self._load, name)
+        return self._open.get(name) or await asyncio.to_thread(self.load, name)
 
     async def follow_store(self) -> None:
         while True:
@@ -38,7 +36,7 @@ class Registry:
     def _refresh(self) -> None:
         for name, model in list(self._open.items()):
             try:
-                self._load(name)
+                self.load(name)
                 self._last_complaint.pop(name, None)
             except Exception as error:
                 is_deleted = model.version not in self._store.versions(name)
@@ -50,7 +48,7 @@ class Registry:
                     self._last_complaint[name] = str(error)
                     logger.error("Still serving %s %s: %s", name, model.version, error)
 
-    def _load(self, name: str) -> FeatureModel:
+    def load(self, name: str) -> FeatureModel:
         """Load, then swap. Requests under way keep the model that they began with."""
         with self._loading:
             old, version = self._open.get(name), self._store.active_version(name)

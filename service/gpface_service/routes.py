@@ -52,6 +52,8 @@ def _options(kind: type[Options], connection: HTTPConnection) -> Options:
         if name != "also" and name in kind.model_fields and len(values) > 1:
             raise InvalidParameterError(f"{name}: Give it only once")
         given[name] = values if name == "also" else values[0]
+    if issubclass(kind, ClassifyQuery):
+        given.setdefault("model", _engine(connection).settings.model)
     return kind.checked(given)
 
 

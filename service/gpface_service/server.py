@@ -29,7 +29,7 @@ def serve() -> None:
     with ExitStack() as stack:
         if settings.workers > 1:
             # Fail once, here, and have every worker use the same detector.
-            load_model(store=settings.store)
+            load_model(settings.model, store=settings.store)
             os.environ["GPFACE_DETECTOR"] = load_detector(settings).name
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gpface-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder

@@ -1,4 +1,4 @@
-"""The service's settings. docs/settings.md explains each one."""
+"""The service's settings. docs/command-line.md explains each one."""
 
 from typing import Annotated, Literal
 
@@ -10,6 +10,7 @@ from gpface.settings import Settings
 
 
 class ServiceSettings(Settings):
+    model: str = limits.DEFAULT_MODEL
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
     workers: PositiveInt = 1

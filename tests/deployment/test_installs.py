@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from tests.conftest import TEST_DATA
 from tests.pictures import ROOT, WOMAN, WOMAN_PATH
 from tests.running import serving
 
@@ -23,6 +24,7 @@ def assert_serves(server):
     answer = httpx.post(f"{server.url}/classify", content=WOMAN).json()
     assert (answer["detector"], answer["faces"][0]["label"]) == ("builtin", "female")
     assert httpx.get(f"{server.url}/page/main.js").is_success
+    return answer
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -35,7 +37,7 @@ def test_an_installed_copy_serves(tmp_path, source):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     subprocess.run([tmp_path / "venv/bin/pip", "install", "--quiet", requirement], check=True)
     gpface = tmp_path / "venv/bin/gpface"
-    with serving([gpface], cwd=tmp_path, detector="auto") as server:
+    with serving([gpface], cwd=tmp_path) as server:
         assert_serves(server)
     for own in ("service", "training", "model_store"):
         (tmp_path / own).mkdir()
@@ -54,9 +56,10 @@ def test_an_installed_copy_serves(tmp_path, source):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="changing user and mounts needs root")
 def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system():
+    model = "accurate" if TEST_DATA else "default"
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         (root := Path(folder)).chmod(0o755)
-        text = (ROOT / "Dockerfile").read_text().replace("\\\n", " ")
+        text = (ROOT / "Dockerfile").read_text().replace("\\\n", " ").replace("${MODEL}", model)
         text = re.sub(r"/(opt|var/lib)/gpface", rf"{root}\g<0>", text)
         steps = [line.split(None, 1) for line in text.splitlines() if re.match("[A-Z]", line)]
         last = dict(steps)
@@ -76,12 +79,11 @@ def test_the_images_steps_serve_as_non_root_on_a_read_only_file_system():
         command += [
             "env",
             "HOME=/",
-            "GPFACE_DETECTOR=auto",
             *last["ENV"].split(),
             "GPFACE_HOST=127.0.0.1",
         ]
         with serving([*command, *json.loads(last["ENTRYPOINT"])], cwd="/", workers=2) as server:
-            assert_serves(server)
+            assert assert_serves(server)["model"]["name"] == model
             assert Path(f"/proc/{server.process.pid}").stat().st_uid == int(user) != 0
             check = json.loads(last["HEALTHCHECK"].partition("CMD")[2])
             subprocess.run(check, env=building | {"GPFACE_PORT": str(server.port)}, check=True)
