@@ -12,10 +12,11 @@ from gpface.arrays import Array, Floats
 from gpface.picture import Picture
 from gpface.results import Pose
 
-_FACE = Window(48, 48, 0.96, -0.1)
+_FACE = Window(72, 72, 0.96, -0.1)
 # The face's edges are compared in blocks, each of which may shift, as when a head turns or talks.
-_BLOCK, _SHIFTS = 5, np.arange(-2, 3)
-_TOPS, _LEFTS = (side.ravel() for side in np.meshgrid([2, 6, 10, 14, 17], [3, 7, 12, 16]))
+# They lie above the mouth, which changes most.
+_BLOCK, _SHIFTS = 7, np.arange(-3, 4)
+_TOPS, _LEFTS = (side.ravel() for side in np.meshgrid([3, 6, 10, 14, 19], [3, 9, 14, 20, 26]))
 
 # Ten pixels to a face unit, then cells of four, from above the hair down to the chest.
 _BUST, _CELLS = Window(16, 24, 1.6, 0.3), (8, 12)
@@ -27,16 +28,15 @@ _CLOTHES = _CELL[8:, 1:7].ravel()
 _OPPONENTS = np.array([[1 / 12, 1 / 12, 1 / 12], [1, -1, 0], [0.5, 0.5, -1]], np.float32).T
 
 # Only this share of the blocks or cells is compared. The worst may be a hand, or the backdrop.
-_BEST = 0.7
+_BEST = 0.75
 # A logistic regression on the logarithms of the differences in edges, hair, skin and clothes. It
-# was fitted to pairs of `benchmarks.actors` from the validation set and the portraits.
-_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.02, 0.01, 0.03), (-9.0, -2.0, -3.2, -1.6), -25.9
-# That two grey pictures agree in hue means nothing.
-_GREY_DOUBT, _COLOURFUL = 0.04, 0.1
+# was fitted to pairs of `benchmarks.actors` from the validation set and the portraits, some of them
+# given one light and one shirt, as people before one camera may have.
+_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.06, 0.07, 0.06), (-12.2, -3.7, -1.0, -1.6), -26.6
 # Between these differences in degrees, two poses go from showing the same edges to showing others.
 _SAME_VIEW, _OTHER_VIEW = 25, 50
 # A difference in edges that says nothing either way.
-_NEUTRAL_EDGES = 0.23
+_NEUTRAL_EDGES = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,9 @@ class Look:
     @classmethod
     def of(cls, picture: Picture, placement: Similarity, pose: Pose) -> "Look":
         face = np.log(grey(crop(picture, placement, _FACE)).astype(np.float32) + 16)
-        face = cv2.GaussianBlur(face, (0, 0), 0.8)
+        face = cv2.GaussianBlur(face, (0, 0), 1)
         across, down = cv2.Sobel(face, -1, 1, 0), cv2.Sobel(face, -1, 0, 1)
-        around = cv2.blur(np.hypot(across, down), (7, 7)) + 0.1
+        around = cv2.blur(np.hypot(across, down), (5, 5)) + 0.02
         edges = np.dstack([(slope / around)[::2, ::2] for slope in (across, down)])
         bust = cv2.resize(crop(picture, placement, _BUST), _CELLS, interpolation=cv2.INTER_AREA)
         colours = np.log(bust.reshape(-1, 3).astype(np.float32) + 8) @ _OPPONENTS
@@ -67,7 +67,10 @@ class Resemblance:
         self.look = look
         tops = _TOPS[:, None] + _SHIFTS.repeat(len(_SHIFTS))
         self._shifted = _blocks(look, tops, _LEFTS[:, None] + np.tile(_SHIFTS, len(_SHIFTS)))
-        self._doubt = _GREY_DOUBT * max(0, 1 - abs(look.colours[_SKIN, 1:]).mean() / _COLOURFUL)
+        # That two grey pictures agree in hue means nothing, and two white shirts mean little.
+        of_camera = 0.04 * max(0, 1 - abs(look.colours[_SKIN, 1:]).mean() / 0.1)
+        of_clothes = 0.15 * max(0, 1 - abs(look.colours[_CLOTHES, 1:]).mean() / 0.2)
+        self._doubts = (_HAIR, of_camera), (_SKIN, of_camera), (_CLOTHES, of_clothes)
 
     def to(self, other: Look) -> float:
         """The log of how much likelier the two looks are for one person than for two."""
@@ -78,7 +81,7 @@ class Resemblance:
         excuse = min(1, max(0, (turn - _SAME_VIEW) / (_OTHER_VIEW - _SAME_VIEW)))
         edges -= excuse * max(0, edges - _NEUTRAL_EDGES)
         cells = np.linalg.norm(self.look.colours - other.colours, axis=1)
-        colours = (_mean_of_least(cells[part]) + self._doubt for part in (_HAIR, _SKIN, _CLOTHES))
+        colours = (_mean_of_least(cells[part]) + doubt for part, doubt in self._doubts)
         terms = zip(_WEIGHTS, (edges, *colours), _FLOORS, strict=True)
         return _BIAS + sum(weight * math.log(value + floor) for weight, value, floor in terms)
 
