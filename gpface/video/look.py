@@ -5,18 +5,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from gpface.alignment import Similarity, Window, crop, grey
-from gpface.arrays import Array, Floats
+from gpface.alignment import Similarity, Window, crop
+from gpface.arrays import Floats
 from gpface.picture import Picture
 from gpface.results import Pose
-
-_FACE = Window(72, 72, 0.96, -0.1)
-# The face's edges are compared in blocks, each of which may shift, as when a head turns or talks.
-# They lie above the mouth, which changes most.
-_BLOCK, _SHIFTS = 7, np.arange(-3, 4)
-_TOPS, _LEFTS = (side.ravel() for side in np.meshgrid([3, 6, 10, 14, 19], [3, 9, 14, 20, 26]))
+from gpface.video.edges import REACH, edges_of, own_blocks
 
 # Ten pixels to a face unit, then cells of four, from above the hair down to the chest.
 _BUST, _CELLS = Window(16, 24, 1.6, 0.3), (8, 12)
@@ -31,17 +25,16 @@ _OPPONENTS = np.array([[1 / 12, 1 / 12, 1 / 12], [1, -1, 0], [0.5, 0.5, -1]], np
 _BEST = 0.75
 # A logistic regression on the logarithms of the differences in edges, hair, skin and clothes. It
 # was fitted to pairs of `benchmarks.actors` from the validation set and the portraits, some of them
-# given one light and one shirt, as people before one camera may have.
-_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.06, 0.07, 0.06), (-12.2, -3.7, -1.0, -1.6), -26.6
+# made alike in light, shirt and face. That left the skin no weight, so it is given a little.
+_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.06, 0.07, 0.06), (-18.0, -3.1, -1.0, -1.5), -23.0
 # Between these differences in degrees, two poses go from showing the same edges to showing others.
 _SAME_VIEW, _OTHER_VIEW = 25, 50
 # A difference in edges that says nothing either way.
-_NEUTRAL_EDGES = 0.2
+_NEUTRAL_EDGES = 0.36
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    # The slopes across and down at each point of the face, against those around it.
     edges: Floats
     # For each cell of the bust, in `_OPPONENTS`, with the skin's lightness as zero.
     colours: Floats
@@ -49,15 +42,10 @@ class Look:
 
     @classmethod
     def of(cls, picture: Picture, placement: Similarity, pose: Pose) -> "Look":
-        face = np.log(grey(crop(picture, placement, _FACE)).astype(np.float32) + 16)
-        face = cv2.GaussianBlur(face, (0, 0), 1)
-        across, down = cv2.Sobel(face, -1, 1, 0), cv2.Sobel(face, -1, 0, 1)
-        around = cv2.blur(np.hypot(across, down), (5, 5)) + 0.02
-        edges = np.dstack([(slope / around)[::2, ::2] for slope in (across, down)])
         bust = cv2.resize(crop(picture, placement, _BUST), _CELLS, interpolation=cv2.INTER_AREA)
         colours = np.log(bust.reshape(-1, 3).astype(np.float32) + 8) @ _OPPONENTS
         colours[:, 0] -= colours[_SKIN, 0].mean()
-        return cls(edges, colours, pose)
+        return cls(edges_of(picture, placement), colours, pose)
 
 
 class Resemblance:
@@ -65,8 +53,7 @@ class Resemblance:
 
     def __init__(self, look: Look) -> None:
         self.look = look
-        tops = _TOPS[:, None] + _SHIFTS.repeat(len(_SHIFTS))
-        self._shifted = _blocks(look, tops, _LEFTS[:, None] + np.tile(_SHIFTS, len(_SHIFTS)))
+        self._shifted = own_blocks(look.edges, REACH)
         # That two grey pictures agree in hue means nothing, and two white shirts mean little.
         of_camera = 0.04 * max(0, 1 - abs(look.colours[_SKIN, 1:]).mean() / 0.1)
         of_clothes = 0.15 * max(0, 1 - abs(look.colours[_CLOTHES, 1:]).mean() / 0.2)
@@ -74,7 +61,7 @@ class Resemblance:
 
     def to(self, other: Look) -> float:
         """The log of how much likelier the two looks are for one person than for two."""
-        correlations = self._shifted @ _blocks(other, _TOPS, _LEFTS)[..., None]
+        correlations = self._shifted @ own_blocks(other.edges).mT
         edges = _mean_of_least(1 - correlations.max((1, 2)))
         ours, theirs = self.look.pose, other.pose
         turn = math.hypot(ours.yaw - theirs.yaw, ours.pitch - theirs.pitch)
@@ -84,14 +71,6 @@ class Resemblance:
         colours = (_mean_of_least(cells[part]) + doubt for part, doubt in self._doubts)
         terms = zip(_WEIGHTS, (edges, *colours), _FLOORS, strict=True)
         return _BIAS + sum(weight * math.log(value + floor) for weight, value, floor in terms)
-
-
-def _blocks(look: Look, tops: Array, lefts: Array) -> Floats:
-    """Flat, with zero mean and unit length."""
-    windows = sliding_window_view(look.edges, (_BLOCK, _BLOCK), (0, 1))
-    blocks = windows[tops, lefts].reshape(*tops.shape, -1)
-    blocks -= blocks.mean(-1, keepdims=True)
-    return blocks / (np.linalg.norm(blocks, axis=-1, keepdims=True) + 1e-3)
 
 
 def _mean_of_least(values: Floats) -> float:

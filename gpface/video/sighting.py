@@ -19,8 +19,8 @@ _CLEAR_MARGIN = 2.5
 # A face that the locator moved by more than this, in face units, gets a second pass.
 _FAR = 0.12
 # By `patch_change`. Up to the first, a face is within a fiftieth of its width of where it was
-# expected. Beyond the second, it may be another picture or person; others differ by 0.7 at least.
-_UNCHANGED, _ABRUPT = 0.25, 0.55
+# expected. Beyond the second, it may be another picture or person; lookalikes differ by 0.5.
+_UNCHANGED, _ABRUPT = 0.25, 0.47
 # An unchanged face is read again after as long as it has been followed, within these seconds.
 _SOONEST, _LATEST = 0.3, 1.0
 

@@ -11,9 +11,9 @@ from gpface.video.sighting import Sighting, gap
 from gpface.video.track import PATIENCE, Track
 
 # A match's strength is the likeness, less the straying. It takes this much to continue a track,
-_ENOUGH = 4.0
+_ENOUGH = 3.5
 # this much to join two tracks,
-_SURE = 5.0
+_SURE = 4.5
 # and this much to dismiss one that stood in for a person until they came back.
 _CONCEIVABLE = -3.0
 _FARTHEST_STRAY = 6
