@@ -46,7 +46,7 @@ class FaceFinder:
         return self.look_closer(picture, self.refine(picture, proposals))
 
     def search_pixels(self, picture: Picture) -> Pixels:
-        return picture.scaled(self._scale(picture))
+        return picture.scaled(self.scale(picture))
 
     def propose(self, picture: Picture, pixels: Pixels) -> list[Proposal]:
         size = pixels.shape[1], pixels.shape[0]
@@ -73,11 +73,11 @@ class FaceFinder:
 
     def look_closer(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Search a small picture again, enlarged, if it showed no face or a barely visible one."""
-        scale = self._scale(picture)
+        scale = self.scale(picture)
         if (
             not self.detector.looks_closer
             or picture.width * picture.height * scale**2 > _MOST_SEARCHED_TWICE
-            or (faces and faces[-1].width * scale > _BARELY_WIDE_ENOUGH)
+            or min((face.width for face in faces), default=0) * scale > _BARELY_WIDE_ENOUGH
         ):
             return faces
         proposals = [
@@ -94,7 +94,7 @@ class FaceFinder:
                 faces, _ = self.locator.locate(picture, [face.placement for face in faces])
         return faces
 
-    def _scale(self, picture: Picture) -> float:
+    def scale(self, picture: Picture) -> float:
         return search_scale(picture.width, picture.height, self.min_face)
 
     def _guesses(self, picture: Picture) -> list[Proposal]:

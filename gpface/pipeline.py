@@ -7,7 +7,7 @@ from gpface.arrays import Floats
 from gpface.classifiers import Prediction
 from gpface.decoding import EncodedPicture
 from gpface.detectors.loading import load_detector
-from gpface.detectors.search import check_work, search_scale
+from gpface.detectors.search import check_work
 from gpface.errors import TooManyFacesError
 from gpface.finder import FaceFinder
 from gpface.images import Channels, ImageLike, picture_of
@@ -101,7 +101,7 @@ class Pipeline:
         verdicts = _verdicts(prediction, min_probability)
         results = [
             FaceResult(
-                **_place(face, picture),
+                **place_of(face, picture),
                 **vars(verdicts[at]),
                 probabilities=dict(
                     zip(model.classes, prediction.probabilities[at].tolist(), strict=True)
@@ -137,11 +137,34 @@ class Pipeline:
             labels, scores = people.gallery.match(people.recipe.features(picture, faces))
             stopwatch.lap("encode")
             matches = [
-                Match(**_place(face, picture), label=label, score=score)
+                Match(**place_of(face, picture), label=label, score=score)
                 for face, label, score in zip(faces, labels.tolist(), scores.tolist(), strict=True)
             ]
         about = self.about(people, picture)
         return Identification(**about, faces=matches, threshold=people.gallery.threshold)
+
+    def prepare(
+        self,
+        model: FeatureModel,
+        image: ImageLike | EncodedPicture,
+        channels: Channels,
+        asked: SearchOptions,
+    ) -> tuple[Picture, FaceFinder]:
+        """Refuses a search that is past a limit."""
+        picture = picture_of(image, self.settings.max_pixels, channels)
+        finder = self.finder(model.recipe, asked.min_face)
+        if asked.min_face:
+            check_work(picture.width, picture.height, asked.min_face)
+        if isinstance(image, EncodedPicture):
+            image.allow_search(picture.width * picture.height * finder.scale(picture) ** 2)
+        return picture, finder
+
+    def check_count(self, faces: int) -> None:
+        if faces > self.settings.max_faces:
+            raise TooManyFacesError(
+                f"The picture has {faces} faces; the limit is {self.settings.max_faces}. "
+                "Set max_faces to get the largest ones."
+            )
 
     def _find(
         self,
@@ -151,23 +174,14 @@ class Pipeline:
         asked: SearchOptions,
         stopwatch: Stopwatch,
     ) -> tuple[Picture, list[Face]]:
-        picture = picture_of(image, self.settings.max_pixels, channels)
-        finder, size = self.finder(model.recipe, asked.min_face), (picture.width, picture.height)
-        if asked.min_face:
-            check_work(*size, asked.min_face)
-        if isinstance(image, EncodedPicture):
-            image.allow_search(size[0] * size[1] * search_scale(*size, finder.min_face) ** 2)
+        picture, finder = self.prepare(model, image, channels, asked)
         pixels = finder.search_pixels(picture)
         stopwatch.lap("decode")
         proposals = finder.propose(picture, pixels)
         stopwatch.lap("detect")
         faces = finder.look_closer(picture, finder.refine(picture, proposals))[: asked.max_faces]
         stopwatch.lap("locate")
-        if len(faces) > self.settings.max_faces:
-            raise TooManyFacesError(
-                f"The picture has {len(faces)} faces; the limit is {self.settings.max_faces}. "
-                "Set max_faces to get the largest ones."
-            )
+        self.check_count(len(faces))
         return picture, faces
 
     def about(self, model: FeatureModel, picture: Picture) -> dict[str, Any]:
@@ -188,7 +202,7 @@ def _age(row: Floats) -> Age:
     return Age(years=years, low=low, high=high)
 
 
-def _place(face: Face, picture: Picture) -> dict[str, Any]:
+def place_of(face: Face, picture: Picture) -> dict[str, Any]:
     x, y, width, height = face.box(picture)
     left, right = sorted((eye.real, eye.imag) for eye in face.points[:2].round(1).tolist())
     return {"box": Box(x=x, y=y, width=width, height=height), "eyes": Eyes(left=left, right=right)}

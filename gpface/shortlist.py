@@ -9,7 +9,7 @@ from gpface.alignment import Similarity
 from gpface.detectors import Proposal
 
 # The least log odds with which a proposal always gets a look, and gets one as a face's company.
-_CLEAR, _COMPANY = -0.6, -2.1
+CLEAR_LOG_ODDS, _COMPANY = -0.6, -2.1
 _UPRIGHT_GUESS = -0.7
 # How many faint ones get a look at once: while no face is found, and beside one.
 _FAINT_ALONE, _FAINT_IN_COMPANY = 3, 2
@@ -23,7 +23,7 @@ class Shortlist:
     def __init__(self, proposals: Sequence[Proposal]) -> None:
         self.clear, faint = list[Proposal](), list[Proposal]()
         for one in proposals:
-            is_clear = one.log_odds >= _CLEAR and not self._repeats(one.placement)
+            is_clear = one.log_odds >= CLEAR_LOG_ODDS and not self._repeats(one.placement)
             (self.clear if is_clear else faint).append(one)
             # A detector often mistakes a small face's angle, and most faces are upright.
             if abs(cmath.phase(one.placement.axis)) > _LIKE_TURN:
@@ -51,7 +51,7 @@ class Shortlist:
         fits_in = log_odds > _COMPANY and any(
             abs(by) > 1 / _LIKE_RATIO and abs(cmath.phase(by)) < _LIKE_TURN for by in changes
         )
-        is_likely = fits_in or log_odds >= _CLEAR
+        is_likely = fits_in or log_odds >= CLEAR_LOG_ODDS
         return is_likely and not any(overlap(placement, face) for face in found)
 
 

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gpface.decoding import EncodedPicture
-from gpface.detectors.search import check_work, search_scale
-from gpface.errors import TooManyFacesError
-from gpface.images import ImageLike, picture_of
+from gpface.images import ImageLike
 from gpface.locator import Face
 from gpface.model import Model
 from gpface.options import ClassifyOptions
@@ -39,14 +37,9 @@ def next_scene(
     stopwatch: Stopwatch,
 ) -> tuple[Picture, Scene]:
     """An array's colours are in OpenCV's order."""
-    picture = picture_of(image, pipeline.settings.max_pixels, "bgr")
-    finder = pipeline.finder(models[0].recipe, asked.min_face)
-    size = picture.width, picture.height
-    scale, setting = search_scale(*size, finder.min_face), (size, *(one.version for one in models))
-    if asked.min_face:
-        check_work(*size, asked.min_face)
-    if isinstance(image, EncodedPicture):
-        image.allow_search(size[0] * size[1] * scale**2)
+    picture, finder = pipeline.prepare(models[0], image, "bgr", asked)
+    scale = finder.scale(picture)
+    setting = picture.width, picture.height, *(one.version for one in models)
     if not last or last.setting != setting:
         last = Scene([], None, setting)
     # The finest level first, since a JPEG's coarser ones then need no decoding of their own.
@@ -67,11 +60,7 @@ def next_scene(
     if len(found) > 1:
         found.sort(key=lambda pair: -math.prod(pair[0].box(picture)[2:]))
     kept = found[: asked.max_faces]
-    if len(kept) > (most := pipeline.settings.max_faces):
-        raise TooManyFacesError(
-            f"The frame has {len(kept)} faces; the limit is {most}. "
-            "Set max_faces to get the largest ones."
-        )
+    pipeline.check_count(len(kept))
     due = [at for at, (_, before) in enumerate(kept) if not before or before.is_due(now)]
     faces = [kept[at][0] for at in due]
     results = pipeline.describe(

@@ -8,6 +8,7 @@ from gpface.arrays import Pixels
 from gpface.finder import FaceFinder
 from gpface.locator import Face
 from gpface.picture import Picture
+from gpface.shortlist import CLEAR_LOG_ODDS
 from gpface.video.changes import Changes
 from gpface.video.sighting import Sighting, is_among
 
@@ -16,8 +17,6 @@ from gpface.video.sighting import Sighting, is_among
 _REST_NEARBY, _REST_ELSEWHERE = 0.6, 0.2
 # A face on the edge of being found gets another chance this often, even if nothing changes.
 _REFRESH = 1.8
-# People's own movements stir up many proposals below this, which can wait for that chance.
-_FAINT_LOG_ODDS = -0.9
 
 
 @dataclass(frozen=True)
@@ -70,8 +69,10 @@ def _others(
         if not is_among(proposal.placement, followed)
         and (changes is None or changes.reach(proposal.placement))
     ]
-    least = _FAINT_LOG_ODDS if changes else -math.inf
-    if followed and not any(proposal.log_odds > least for proposal in proposals):
-        return []
-    faces = finder.refine(picture, proposals)
+    # People's own movements stir up many faint proposals, which can wait for the next full search.
+    least = CLEAR_LOG_ODDS if changes else -math.inf
+    is_worth_it = not followed or any(proposal.log_odds >= least for proposal in proposals)
+    faces = finder.refine(picture, proposals) if is_worth_it else []
+    if not changes:
+        faces = finder.look_closer(picture, [one.face for one in followed] + faces)
     return [face for face in faces if not is_among(face.placement, followed)]

@@ -8,7 +8,7 @@ from gpface.arrays import Floats
 from gpface.finder import FaceFinder
 from gpface.locator import Face
 from gpface.picture import Picture
-from gpface.pipeline import _place
+from gpface.pipeline import place_of
 from gpface.pose import pose_of
 from gpface.results import FaceResult
 from gpface.video.changes import patch_change, patch_of
@@ -71,14 +71,14 @@ class Sighting:
         face = self._expected()
         if patch_change(self.patch, patch_of(picture, face.placement)) > _UNCHANGED:
             return None
-        result = self.result.model_copy(update=_place(face, picture))
+        result = self.result.model_copy(update=place_of(face, picture))
         return replace(self, face=face, result=result, coasted=self.coasted + 1)
 
     def _located(self, picture: Picture, face: Face) -> "Sighting | None":
         patch = patch_of(picture, face.placement)
         if patch_change(self.patch, patch) > _ABRUPT:
             return None
-        result = self.result.model_copy(update=_place(face, picture) | {"pose": pose_of(face)})
+        result = self.result.model_copy(update=place_of(face, picture) | {"pose": pose_of(face)})
         surprise = face.placement.centre - self.face.placement.centre - self.shift
         shift = self.shift + surprise / (self.coasted + 1)
         return replace(self, face=face, result=result, patch=patch, shift=shift, coasted=0)

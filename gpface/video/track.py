@@ -13,6 +13,9 @@ PATIENCE = 3.0
 # A track is a visit once a clear face has an unbroken run of this many frames, or seconds.
 _SURE_FRAMES, _SURE_SECONDS = 5, 0.3
 _MOST_LOOKS = 6
+# A face has hardly changed after a moment's absence, so it must then be more alike by this much.
+# The demand fades between these numbers of seconds.
+_SUDDEN, _A_MOMENT, _TIME_TO_CHANGE = 6.0, 0.8, 2.5
 # How far a face usually strays from its course, in face units: at once, and in each second.
 _STRAY, _STRAY_A_SECOND = 0.3, 3.0
 # A course is followed on for at most this many seconds, and steadied over this many.
@@ -23,7 +26,7 @@ class Track:
     def __init__(self, number: int, sighting: Sighting, now: float) -> None:
         self.number, self.chain, self.placement = number, sighting.chain, sighting.face.placement
         # `start` leaves out any flickers before the run that made the track a visit.
-        self.first_seen = self.start = self.end = now
+        self.first_seen = self.start = self.end = self.run_began = now
         self.is_visit, self.facing_seconds, self.average = False, 0.0, Average()
         # The newest is last.
         self.looks: list[Look] = []
@@ -40,8 +43,12 @@ class Track:
         grown = abs(math.log(abs(seen.axis / last.axis)))
         return (off_course + 2 * grown) / (_STRAY + _STRAY_A_SECOND * elapsed)
 
-    def likeness(self, resemblance: Resemblance, face: FaceResult) -> float:
-        return max(map(resemblance.to, self.looks)) - self.average.objection(face)
+    def likeness(self, resemblance: Resemblance, face: FaceResult, appeared: float) -> float:
+        """`appeared` is when the other face came into view."""
+        fading = (abs(appeared - self.end) - _A_MOMENT) / (_TIME_TO_CHANGE - _A_MOMENT)
+        suddenness = 1 - min(1, max(0, fading))
+        best = max(map(resemblance.to, self.looks))
+        return best - _SUDDEN * suddenness - self.average.objection(face)
 
     def see(self, sighting: Sighting, now: float, min_probability: float) -> TrackedFace:
         face, placement, elapsed = sighting.result, sighting.face.placement, now - self.end
@@ -52,6 +59,8 @@ class Track:
             self.facing_seconds += elapsed * (facing + self._was_facing) / 2
         elif not self.is_visit:
             self.start, self.facing_seconds = now, 0
+        if sighting.chain is not self.chain:
+            self.run_began = now
         self.chain, self.placement, self.end = sighting.chain, placement, now
         self._run, self._was_facing = self._run + 1, facing
         has_lasted = self._run >= _SURE_FRAMES or now - self.start >= _SURE_SECONDS

@@ -68,7 +68,7 @@ class Tracker:
             match
             for at, sighting in enumerate(sightings)
             if at not in owners or sighting.look is not owners[at].looks[-1]
-            for match in _matches(at, sighting, free, now)
+            for match in _matches(at, sighting, free, now, owners.get(at))
         ]
         matches.sort(key=lambda match: -match.strength)
         for strength, at, track in matches:
@@ -90,14 +90,17 @@ class Tracker:
         return owners
 
 
-def _matches(at: int, sighting: Sighting, tracks: list[Track], now: float) -> list[_Match]:
+def _matches(
+    at: int, sighting: Sighting, tracks: list[Track], now: float, owner: Track | None
+) -> list[_Match]:
     strays = {track: track.strayed(sighting.face.placement, now) for track in tracks}
     near = [track for track in tracks if strays[track] < _FARTHEST_STRAY]
     if not near:
         return []
     resemblance = Resemblance(sighting.look)
+    appeared = owner.run_began if owner else now
     return [
-        _Match(track.likeness(resemblance, sighting.result) - strays[track], at, track)
+        _Match(track.likeness(resemblance, sighting.result, appeared) - strays[track], at, track)
         for track in nsmallest(_MOST_CANDIDATES, near, key=strays.__getitem__)
     ]
 
