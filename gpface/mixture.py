@@ -8,7 +8,7 @@ import numpy as np
 
 from gpface.arrays import Floats
 
-_Z = 1.96
+_Z = 1.959964
 # How far calibration may be off, as standard deviations, chosen on validation photos and blurred
 # copies: a shift of the log odds, their scale, and the part of a class that is surely mistaken.
 _SHIFT, _SCALE, _SURE_BUT_WRONG = 0.3, 0.2, 0.015
@@ -29,7 +29,8 @@ def shares_with_intervals(likelihoods: Floats, counts: Floats) -> Floats:
         # How far the peak moves if `change` is added to the log likelihoods.
         centred = change - (ratios * change @ weights)[:, None]
         calibration += (covariance @ (counts @ (ratios * centred))) ** 2
-    below, above = np.sqrt(_wilson_margins(estimate, size) ** 2 + _Z**2 * (confusion + calibration))
+    margins = wilson_interval(estimate, size) - estimate
+    below, above = np.sqrt(margins**2 + _Z**2 * (confusion + calibration))
     return np.column_stack([estimate, estimate - below, estimate + above]).clip(0, 1)
 
 
@@ -49,9 +50,9 @@ def _most_likely(likelihoods: Floats, counts: Floats) -> tuple[Floats, Floats]:
     return weights, covariance
 
 
-def _wilson_margins(share: Floats, size: float) -> Floats:
-    """How far Wilson's interval reaches below and above a share of `size` known faces."""
+def wilson_interval(share: Floats, size: float) -> Floats:
+    """The low and high ends, at 95%, for a share of `size` known faces."""
     pull = _Z**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return np.array([share - (centre - half), centre + half - share])
+    return np.array([centre - half, centre + half])

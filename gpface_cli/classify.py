@@ -13,7 +13,7 @@ from gpface.files import picture_files
 from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
 from gpface_cli import options
 from gpface_cli.destinations import check_writable
-from gpface_cli.output import complain, counting, print_json, say
+from gpface_cli.output import complain, counting, print_json, say, show_shares
 
 if TYPE_CHECKING:
     from gpface.batch import Job, Outcome
@@ -125,10 +125,7 @@ def _print_shares(tally: "ShareTally", show: Callable[[str], None]) -> None:
     if not tally.count:
         show("No face was found.")
         return
-    faces = f"{tally.count} face{'s' * (tally.count > 1)}"
-    show(f"Shares among {faces}, by how they appear, with 95% intervals:")
-    for name, share in tally.shares().items():
-        show(f"  {name} {share}")
+    show_shares(tally.shares(), tally.count, "face", show)
 
 
 def _print_failure(file: Path, result: "Outcome") -> None:

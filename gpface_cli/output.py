@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -91,3 +91,11 @@ class Terminal:
     def skipped(self, photos: "Sequence[tuple[Photo, str]]") -> None:
         for photo, reason in photos:
             complain(f"Skipped {photo.path}: {reason}")
+
+
+def show_shares(
+    shares: Mapping[str, object], count: int, noun: str, show: Callable[[str], None] = say
+) -> None:
+    show(f"Shares among {count} {noun}{'s' * (count > 1)}, by how they appear, with 95% intervals:")
+    for name, share in shares.items():
+        show(f"  {name} {share}")

@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 
 from gpface.limits import DEFAULT_MODEL, MIN_PROBABILITY
 from gpface_cli import options
-from gpface_cli.output import Terminal, complain, counting, say
+from gpface_cli.output import Terminal, complain, counting, say, show_shares
 
 # Ctrl-C, a service manager's stop, and a closed terminal. Windows has no SIGHUP.
 _STOP_SIGNALS = [one for one in signal.Signals if one.name in ("SIGINT", "SIGTERM", "SIGHUP")]
@@ -66,12 +66,9 @@ def watch(
                 break
     say(f"Watched {clock(video.elapsed)}, and wrote {', '.join(FILES)} in {out}.")
     if (summary := watcher.summary()).count:
-        visits = f"{summary.count} visit{'s' * (summary.count > 1)}"
-        say(f"Shares among {visits}, by how they appear, with 95% intervals:")
+        show_shares(summary.shares, summary.count, "visit")
     else:
         say("There was no visit. For small faces, try a lower --min-face.")
-    for name, share in summary.shares.items():
-        say(f"  {name} {share}")
     if video.trouble and not stopped.is_set():
         complain(f"Error: {video.trouble} The results are for that part.")
         raise Exit(1)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpface.text import folded, tidy
-from gpface_training.errors import DataError
+from gpface_training.errors import DataError, NoLabelColumnError
 
 _SEPARATORS = ",;\t|"
 _PICTURE_ROW = re.compile(r"\n.*\w\.[a-z]{3,4}[,;\t|]", re.IGNORECASE)
@@ -85,7 +85,7 @@ def _find_header(path: Path, text: str, wanted: tuple[str, ...]) -> tuple[str, i
                 ]
     missing = f"column named {' or '.join(map(repr, wanted))}"
     if others:
-        raise DataError(f"{path} has no {missing}. Give --label one of: {', '.join(others)}.")
+        raise NoLabelColumnError(f"{path} has no {missing}.", others)
     raise DataError(f"{path} has no header line with a file column and a {missing}.")
 
 

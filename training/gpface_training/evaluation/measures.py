@@ -1,18 +1,16 @@
 """Accuracy, log loss, calibration and coverage, from labels and probabilities."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
 from gpface.arrays import Array, Floats
+from gpface.mixture import wilson_interval
 
 # Of equal width, from 0 to 1.
 CALIBRATION_BINS = 20
 _THRESHOLDS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
-_Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -30,11 +28,10 @@ class Rate:
         count, total = int(np.sum(outcomes)), len(outcomes)
         if not total:
             return cls(0, 0, None, None, None)
-        rate, weight = count / total, total + _Z**2
-        centre = (count + _Z**2 / 2) / weight
-        half = _Z * math.sqrt(count * (1 - rate) + _Z**2 / 4) / weight
-        low, high = centre - half if count else 0.0, centre + half if count < total else 1.0
-        return cls(count, total, rate, low, high)
+        low, high = wilson_interval(np.array(count / total), total).tolist()
+        return cls(
+            count, total, count / total, low if count else 0.0, high if count < total else 1.0
+        )
 
 
 @dataclass(frozen=True)

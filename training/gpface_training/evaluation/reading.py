@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gpface.text import folded
 from gpface_training.data.photos import Photo, read_photos, relabelled
-from gpface_training.errors import DataError
+from gpface_training.errors import DataError, NoLabelColumnError
 from gpface_training.evaluation.ages import is_age_column
 
 
@@ -16,8 +16,8 @@ def photos_for(
     """Also gives the column that was read as the label, if that is none of the usual ones."""
     try:
         photos = read_photos(data, column)
-    except DataError as no_labels:
-        if column or not _offers_age(no_labels):
+    except NoLabelColumnError as no_labels:
+        if column or "age" not in map(folded, no_labels.columns):
             raise
         photos = read_photos(data, column := "age")
     if column and is_age_column(column) and not _any_of(classes, [one.label for one in photos]):
@@ -35,12 +35,6 @@ def labelled_as(classes: tuple[str, ...], photos: Sequence[Photo]) -> list[Photo
             if _any_of(classes, [photo.columns[name] for photo in photos]):
                 raise DataError(f"{error} For the column {name}, add --label {name!r}.") from None
         raise
-
-
-def _offers_age(error: DataError) -> bool:
-    """Only a table without a column of labels is refused with a list of the columns it has."""
-    _, _, columns = str(error).rpartition("Give --label one of: ")
-    return columns != str(error) and "age" in map(folded, columns.rstrip(".").split(", "))
 
 
 def _any_of(classes: tuple[str, ...], cells: list[str]) -> bool:
