@@ -31,6 +31,7 @@ _EXTRA_WITH = {
     "psutil": "train",
     "distributed": "cluster",
     "torch": "networks",
+    "transformers": "networks",
 }
 
 

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from gpface.alignment import Similarity
 from gpface.detectors import builtin
+from gpface.network import Network
+from tests.pipeline.int8 import assert_is_safe_int8
 
 torch = pytest.importorskip("torch")
-from gpface_training.networks import detector, muon  # noqa: E402
+from gpface_training.networks import ages, detector, export, locator, muon, quantise  # noqa: E402
 
 
 @given(st.floats(30, 98), st.floats(30, 98), st.floats(13, 60), st.floats(-3.1, 3.1))
@@ -48,3 +50,26 @@ def test_muon_steps_along_the_polar_factor_of_the_gradient():
     in_their_basis = left.T @ muon._orthogonalised(gradient).numpy() @ right.T
     assert in_their_basis == pytest.approx(np.diag(np.diag(in_their_basis)), abs=1e-4)
     assert np.diag(in_their_basis) == pytest.approx(1, abs=0.35)
+
+
+@given(st.lists(st.floats(0.01, 1), min_size=9, max_size=9))
+def test_ages_are_the_quantiles_of_the_bands(weights):
+    shares = np.cumsum([0, *weights]) / sum(weights)
+    found = ages.quantiles(torch.tensor(1 - shares[None, 1:-1], dtype=torch.float32))
+    wanted = np.interp([0.5, 0.1, 0.9], shares, [0, 3, 10, 20, 30, 40, 50, 60, 70, 90])
+    assert found[0].numpy() == pytest.approx(wanted, abs=0.01)
+
+
+def test_the_int8_locator_agrees_with_pytorch_and_cannot_overflow():
+    torch.manual_seed(0)
+    crops = np.random.default_rng(0).integers(0, 256, (16, 48, 48), np.uint8)
+    network = locator.LocatorNetwork()
+    graph = quantise.quantised(export.locator_graph(network), [crops])
+    with torch.no_grad():
+        pixels = torch.from_numpy(crops)[:, None].float()
+        (straight, odds), (mirrored, other_odds) = network(pixels), network(pixels.flip(3))
+    wanted = (straight + mirrored[:, [1, 0, 2, 4, 3]] * torch.tensor([-1, 1])) / 2
+    points, log_odds = Network(graph)(crops)
+    assert points == pytest.approx(wanted.numpy(), abs=5e-4)
+    assert log_odds == pytest.approx((odds + other_odds).numpy() / 2, abs=4e-3)
+    assert_is_safe_int8(graph)

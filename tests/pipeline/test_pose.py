@@ -33,5 +33,7 @@ def test_roll_is_clockwise_in_the_picture(builtin, model, degrees):
 
 def test_a_mirror_reverses_yaw_and_roll(builtin, model):
     skewed = opened(WOMAN).transform((320, 400), Image.Transform.AFFINE, (1, 0.2, -40, 0.1, 1, 0))
-    one, other = (builtin.classify(model, i).faces[0].pose for i in (skewed, ImageOps.mirror(skewed)))
+    one, other = (
+        builtin.classify(model, i).faces[0].pose for i in (skewed, ImageOps.mirror(skewed))
+    )
     assert one.roll and (one.yaw, one.pitch, one.roll) == (-other.yaw, other.pitch, -other.roll)

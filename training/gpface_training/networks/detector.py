@@ -85,6 +85,12 @@ def train_detector(
     return network
 
 
+def usual_inputs(studio: Studio) -> list[Floats]:
+    rng = Random(0)
+    rows = (np.hstack([draw_scene(studio, rng).contrast for _ in range(32)]) for _ in range(8))
+    return [row[None, None] for row in rows]
+
+
 def draw_scene(studio: Studio, rng: Random) -> Scene:
     pixels, faces, taken = studio.backdrop(rng, _SIDE), [], list[Similarity]()
     sizes = [2 ** rng.uniform(3.6, 5) for _ in range(rng.randrange(3))]

@@ -10,7 +10,9 @@ from torch.nn import functional
 from gpface.detectors.builtin import STRIDES
 from gpface_training import framing
 from gpface_training.framing import MIRRORED_ORDER
+from gpface_training.networks.ages import AgeHead
 from gpface_training.networks.detector import DetectorNetwork
+from gpface_training.networks.layers import standardise
 from gpface_training.networks.locator import LocatorNetwork
 from gpface_training.networks.towers import Tower
 
@@ -18,38 +20,60 @@ _GREY = torch.tensor([0.299, 0.587, 0.114]).reshape(1, 3, 1, 1)
 
 
 def _with_mirror_images(pixels: Tensor) -> Tensor:
-    return torch.cat([pixels, pixels.flip(3)])
+    # onnxruntime multiplies by this matrix several times as fast as it reverses a row.
+    reversal = torch.eye(int(pixels.shape[3])).flip(0)
+    return torch.cat([pixels, pixels @ reversal])
 
 
 class ServedLocator(nn.Module):
+    """Averages over the mirror image. Each operation costs time, so one layer does all of that."""
+
     def __init__(self, network: LocatorNetwork) -> None:
         super().__init__()
-        self.network = network
+        self.network, width = network, network.head.in_features
+        with torch.no_grad():
+            # The outputs are affine in the hidden units, so their values at 0 and each 1 fix them.
+            basis = torch.cat([torch.zeros(1, width), torch.eye(width)])
+            points, odds = network.outputs(basis)
+            unmirrored = points[:, MIRRORED_ORDER] * torch.tensor([-1.0, 1.0])
+            rows = [
+                torch.cat([one.flatten(1), odds[:, None]], 1) / 2 for one in (points, unmirrored)
+            ]
+        self.weights = torch.stack([one[1:] - one[0] for one in rows])
+        self.bias = rows[0][0] + rows[1][0]
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        points, log_odds = self.network(_with_mirror_images(crops.float()[:, None]))
-        straight, mirrored = points.reshape(2, -1, 5, 2)
-        unmirrored = mirrored[:, MIRRORED_ORDER] * torch.tensor([-1.0, 1.0])
-        return (straight + unmirrored) / 2, log_odds.reshape(2, -1).mean(0)
+        hidden = self.network.hidden(_with_mirror_images(standardise(crops.float()[:, None])))
+        both = hidden.reshape(2, -1, self.network.head.in_features) @ self.weights
+        outputs = both.sum(0) + self.bias
+        return outputs[:, :10].reshape(-1, 5, 2), outputs[:, 10]
 
 
 class ServedEncoder(nn.Module):
-    """Both towers' pooled maps, averaged over the mirror image, then `projection`."""
+    """Gives the features, which are `projection` of both towers' pooled maps, and the ages."""
 
     def __init__(self, face: Tower, context: Tower) -> None:
         super().__init__()
-        self.face, self.context = face, context
+        self.face, self.context, self.ages = face, context, AgeHead(face, context)
         self.projection: nn.Module = nn.Identity()
 
-    def forward(self, crops: Tensor) -> Tensor:
-        pixels = _with_mirror_images(crops.permute(0, 3, 1, 2).float())
+    def pooled(self, crops: Tensor) -> Tensor:
+        """Averaged over the mirror image."""
+        pixels = crops.permute(0, 3, 1, 2).float()
         rim = (framing.ENCODER.width - framing.INNER_FACE.width) // 2
         inner = functional.conv2d(
             pixels[:, :, rim:-rim, rim:-rim], _GREY.expand(1, 3, 2, 2) / 4, stride=2
         )
-        pooled = torch.cat([self.face.pooled(inner), self.context.pooled(pixels)], 1)
+        pooled = [
+            tower.pool(_with_mirror_images(tower.standardised(view)))
+            for tower, view in ((self.face, inner), (self.context, pixels))
+        ]
         width = self.face.head.in_features + self.context.head.in_features
-        return self.projection(pooled.reshape(2, -1, width).mean(0))
+        return torch.cat(pooled, 1).reshape(2, -1, width).mean(0)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        pooled = self.pooled(crops)
+        return self.projection(pooled), self.ages(pooled)
 
 
 def locator_graph(network: LocatorNetwork) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 
 def convolution(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
@@ -36,5 +37,13 @@ def stages(channels: int, plan: Sequence[tuple[int, int]]) -> nn.Sequential:
 
 def standardise(pixels: Tensor) -> Tensor:
     """Remove brightness and contrast. The floor keeps a nearly flat crop faint."""
-    centred = pixels - pixels.mean((1, 2, 3), keepdim=True)
-    return centred / (centred.square().mean((1, 2, 3), keepdim=True) + 36).sqrt()
+    return functional.layer_norm(pixels, [int(side) for side in pixels.shape[1:]], eps=36)
+
+
+def standardise_by_middle(pixels: Tensor, width: int) -> Tensor:
+    """Go by the face alone, and clip the rest, so that a bright window cannot drown it."""
+    rim = (pixels.shape[2] - width) // 2
+    middle = pixels[:, :, rim:-rim, rim:-rim]
+    mean = middle.mean((1, 2, 3), keepdim=True)
+    spread = (2 * (middle - mean).square().mean((1, 2, 3), keepdim=True) + 9).sqrt()
+    return ((pixels - mean) / spread).clamp(-3, 3)

@@ -43,13 +43,20 @@ class LocatorNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(
-            convolution(1, 16, stride=2, size=4), stages(16, [(32, 1), (64, 1), (96, 1)])
+        self.hidden = nn.Sequential(
+            convolution(1, 16, stride=2, size=4),
+            stages(16, [(32, 1), (64, 1), (96, 1)]),
+            # A dense layer, as a convolution over the whole map, which can run in int8.
+            nn.Conv2d(96, 128, 3),
+            nn.ReLU(),
         )
-        self.head = nn.Sequential(nn.Linear(96 * 9, 128), nn.ReLU(), nn.Linear(128, 11))
+        self.head = nn.Linear(128, 11)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        outputs = self.head(self.body(standardise(pixels)).flatten(1)).float()
+        return self.outputs(self.hidden(standardise(pixels)).flatten(1))
+
+    def outputs(self, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        outputs = self.head(hidden).float()
         return _TEMPLATE + outputs[:, :10].reshape(-1, 5, 2) / 8, outputs[:, 10]
 
 
@@ -88,6 +95,15 @@ def train_locator(
         )
 
     optimise(network, batch_loss, validate, steps, checkpoint, rate=rate, decay=0.05)
+
+
+def usual_inputs(studio: Studio) -> list[Pixels]:
+    rng = Random(0)
+    crops = [
+        _face(studio, rng).pixels if rng.random() < 0.7 else _non_face(studio, rng, [])
+        for _ in range(1024)
+    ]
+    return np.split(np.stack(crops)[..., 0], 8)
 
 
 def _distances(points: Tensor, targets: list[Points]) -> Tensor:

@@ -1,45 +1,74 @@
-"""The encoder's last layer: from the towers' pooled maps to the features that the kernel sees."""
+"""The encoder's last layer: from the towers' pooled maps to the features that a kernel sees."""
 
 from random import Random
 
+import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from gpface.arrays import Floats, Pixels
 from gpface_training.networks.corpus import Corpus
+from gpface_training.networks.distilled import COMPONENTS
 from gpface_training.networks.export import ServedEncoder
-from gpface_training.networks.towers import context_view
+from gpface_training.networks.towers import DISTILLED, FEMALE, OLDER
+from gpface_training.networks.views import context_view, lenders_among
 
-_SAMPLE = 2000
-_COMPONENTS = 30
-# The standard deviation of all the components together, where each tower's log odds has 1.
-_COMPONENT_WEIGHT = 0.25
+_SAMPLE = 1500
+# For each block of features: its size, and its standard deviation as a whole, first as it is
+# served, so that one length scale suits any attribute, and then as the gender model weighs it.
+_BLOCKS = {
+    "face tower's log odds": (1, 0.4, 1.0),
+    "context tower's log odds": (1, 0.4, 1.0),
+    "age": (1, 1.0, 0.15),
+    "distilled": (COMPONENTS, 2.0, 0.1),
+    "the rest": (29, 1.0, 0.2),
+}
+_SIZES, _AS_SERVED, _FOR_GENDER = map(np.array, zip(*_BLOCKS.values(), strict=True))
+GENDER_WEIGHTS: Floats = np.repeat(_FOR_GENDER / _AS_SERVED, _SIZES)
+
+
+def usual_crops(corpus: Corpus) -> Pixels:
+    """Of both sets, half of them roughened."""
+    rng = Random(0)
+    faces = corpus.faces("portraits", "network")[:_SAMPLE]
+    faces += corpus.faces("fairface32", "network")[:_SAMPLE]
+    lenders = lenders_among(faces)
+    rng.shuffle(faces)
+    return np.stack([context_view(face, rng.choice((rng, None)), lenders) for face in faces])
 
 
 @torch.no_grad()
-def fit_projection(encoder: ServedEncoder, corpus: Corpus) -> nn.Linear:
-    """Each tower's log odds, then the principal components of what those leave unexplained.
+def fit_projection(encoder: ServedEncoder, crops: Pixels) -> nn.Linear:
+    """The towers' own outputs, then the principal components of what those leave unexplained.
 
-    The components carry age, pose and picture quality, which tell the kernel how far the log odds
-    can be trusted and when a face is unlike the training data.
+    The components carry pose and picture quality, which tell the kernel how far the log odds can
+    be trusted and when a face is unlike the training data.
     """
-    rng = Random(0)
-    portraits = corpus.faces("portraits", "network")[:_SAMPLE]
-    faces = portraits + corpus.faces("fairface32", "network")[:_SAMPLE]
-    crops = torch.stack([torch.from_numpy(context_view(face, rng, portraits)) for face in faces])
-    pooled = torch.cat([encoder.eval()(batch) for batch in crops.split(64)]).double()
+    batches = torch.from_numpy(crops).split(64)
+    pooled = torch.cat([encoder.eval().pooled(batch) for batch in batches]).double()
     centred = pooled - pooled.mean(0)
 
-    heads = torch.block_diag(encoder.face.head.weight[:1], encoder.context.head.weight[:1]).double()
-    heads /= (centred @ heads.T).std(0)[:, None]
-    explained = torch.linalg.lstsq(centred @ heads.T, centred).solution
-    to_rest = torch.eye(centred.shape[1]) - heads.T @ explained
-    components = (
-        torch.linalg.svd(centred @ to_rest, full_matrices=False).Vh[:_COMPONENTS] @ to_rest.T
-    )
-    components *= _COMPONENT_WEIGHT / (centred @ components.T).var(0).sum().sqrt()
+    face, context = torch.block_diag(encoder.face.head.weight, encoder.context.head.weight).chunk(2)
+    both = face + context
+    age = both[OLDER].sum(0, keepdim=True)
+    blocks = [rows.double() for rows in (face[[FEMALE]], context[[FEMALE]], age)]
+    rest = _unexplained(centred, torch.cat(blocks))[: _SIZES[-1]]
+    blocks += [both[DISTILLED].double(), rest]
 
-    weight = torch.cat([heads, components])
+    weight = torch.cat(
+        [
+            rows * wanted / (centred @ rows.T).var(0).sum().sqrt()
+            for rows, wanted in zip(blocks, _AS_SERVED.tolist(), strict=True)
+        ]
+    )
     layer = nn.Linear(*weight.T.shape)
     layer.weight.copy_(weight)
     layer.bias.copy_(-weight @ pooled.mean(0))
     return layer
+
+
+def _unexplained(centred: Tensor, known: Tensor) -> Tensor:
+    explained = torch.linalg.lstsq(centred @ known.T, centred).solution
+    to_rest = torch.eye(centred.shape[1]) - known.T @ explained
+    components: Tensor = torch.linalg.svd(centred @ to_rest, full_matrices=False).Vh @ to_rest.T
+    return components

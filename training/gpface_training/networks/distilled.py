@@ -1,0 +1,34 @@
+"""What the backbone sees in each portrait, so that the encoder learns more than gender and age."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from joblib import Memory
+
+from gpface.alignment import Window, crop
+from gpface.arrays import Floats
+from gpface.network import Network
+from gpface_training import framing
+from gpface_training.networks.corpus import TrainingFace
+
+COMPONENTS = 64
+# Tight, so that the leading components are of the face and not of clothes or the backdrop.
+_WINDOW = Window(224, 224, span=1.2)
+# Each takes the backbone 60 ms.
+MOST_TAUGHT = 6000
+
+
+def backbone_components(backbone: Network, faces: Sequence[TrainingFace], cache: Path) -> Floats:
+    """The embeddings' leading principal components, half whitened, with a mean square of one."""
+    embed = Memory(cache, verbose=0).cache(_embed, ignore=["backbone", "faces"])
+    embeddings = embed(backbone, faces, len(faces))
+    left, deviations, _ = np.linalg.svd(embeddings - embeddings.mean(0), full_matrices=False)
+    components = np.zeros((len(faces), COMPONENTS))
+    components[:, : len(deviations)] = (left * np.sqrt(deviations))[:, :COMPONENTS]
+    return components / np.sqrt(np.mean(components**2))
+
+
+def _embed(backbone: Network, faces: Sequence[TrainingFace], _cache_key: int) -> Floats:
+    crops = (crop(face.picture, face.placement, _WINDOW, framing.BACKBONE_FILL) for face in faces)
+    return np.array([backbone(pixels)[0] for pixels in crops])
