@@ -156,3 +156,4 @@ class ModelSummary(ModelId):
 
 class ModelList(BaseModel):
     models: list[ModelSummary]
+    default: str = Field(description="The model that answers a request that names none.")

@@ -24,7 +24,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: gpface
-          image: gpface:0.3.0
+          image: gpface:0.2.0
           ports:
             - {name: http, containerPort: 8000}
           env:

@@ -9,9 +9,7 @@ from gpface.accurate.source import REPOSITORY, REVISION, load_backbone
 from gpface.stored import load_model, save_model
 from gpface_store import ModelStore
 from gpface_store.errors import ModelNameError, UnreadableModelError
-from gpface_store.store import BUNDLED
-
-NAME = "accurate"
+from gpface_store.store import ACCURATE_MODEL, BUNDLED
 
 
 def fetch_accurate(store: ModelStore, source: Path | None = None) -> str:
@@ -27,18 +25,18 @@ def fetch_accurate(store: ModelStore, source: Path | None = None) -> str:
         store.root.mkdir(parents=True, exist_ok=True)  # so that it fails before the download
         base = load_model(version=blueprint.base, store=BUNDLED)
         classifier = blueprint.classifier(base, load_backbone(source))
-        version = save_model(store, NAME, base.recipe, classifier, record)
-    store.promote(NAME, version)
+        version = save_model(store, ACCURATE_MODEL, base.recipe, classifier, record)
+    store.promote(ACCURATE_MODEL, version)
     return version
 
 
 def _already_stored(store: ModelStore, record: dict[str, str]) -> str | None:
-    for version in store.versions(NAME):
+    for version in store.versions(ACCURATE_MODEL):
         with suppress(UnreadableModelError):
-            training = store.load(NAME, version).manifest["training"]
+            training = store.load(ACCURATE_MODEL, version).manifest["training"]
             if "backbone" not in training:
                 raise ModelNameError(
-                    f"The store has a model of your own named {NAME!r}. Remove it, or use "
+                    f"The store has a model of your own named {ACCURATE_MODEL!r}. Remove it, or use "
                     "another store."
                 )
             if training == record:

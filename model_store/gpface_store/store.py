@@ -26,7 +26,7 @@ from gpface_store.version import (
     write_manifest,
 )
 
-DEFAULT_MODEL = "default"
+DEFAULT_MODEL, ACCURATE_MODEL = "default", "accurate"
 BUNDLED = Path(__file__).parent / "bundled"
 _POINTER = "active"
 _NAME = re.compile(r"\w[\w.-]{0,59}")
@@ -70,7 +70,8 @@ class ModelStore:
             if not _VERSION.fullmatch(version) or not (pointer.parent / version).is_dir():
                 raise UnreadableModelError(f"{pointer} is damaged: it names no stored version.")
             return version
-        raise UnknownModelError(f"There is no active model named {name!r}.")
+        advice = f" To get it, run: gpface models fetch {name}" if name == ACCURATE_MODEL else ""
+        raise UnknownModelError(f"There is no active model named {name!r}.{advice}")
 
     def folder(self, name: str, version: str | None = None) -> Path:
         """Of the active version, unless one is named."""

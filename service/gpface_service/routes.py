@@ -146,7 +146,8 @@ async def classify_stream(socket: WebSocket) -> None:
 @router.get("/models", dependencies=_GUARDED, responses=openapi.problems(401, 500))
 def models(request: Request) -> ModelList:
     """The models that `?model=` can name, with the version that answers."""
-    return ModelList(models=_engine(request).catalogue.summaries())
+    engine = _engine(request)
+    return ModelList(models=engine.catalogue.summaries(), default=engine.settings.model)
 
 
 @router.get("/limits", dependencies=_GUARDED, responses=openapi.problems(401, 500))

@@ -2,14 +2,15 @@
 
 import { call } from "./service.js";
 
-const DEFAULT = "default";
 export const picker = document.querySelector("#model");
-export const chosenModel = () => picker.value || DEFAULT;
+// Empty until the models are listed, which leaves the choice to the service.
+export const chosenModel = () => picker.value;
 
 export async function listModels() {
-  const models = (await call("models")).models.filter(({ classifier }) => classifier !== "gallery");
+  const listing = await call("models");
+  const models = listing.models.filter(({ classifier }) => classifier !== "gallery");
   const labels = new Map(models.map(({ name, damaged }) => [name, damaged ? `${name} (damaged)` : name]));
-  const chosen = chosenModel();
+  const chosen = chosenModel() || listing.default;
   if (!labels.has(chosen)) labels.set(chosen, `${chosen} (removed)`);
   // Replacing the options would close the list under the user's hand.
   if (String([...labels.values()]) === String([...picker.options].map(({ text }) => text))) return;

@@ -1,6 +1,6 @@
 // Sends one photo, and gets it ready to draw the way up that the service saw it.
 
-import { call, Failure } from "./service.js";
+import { call, Failure, modelQuery } from "./service.js";
 
 const megabytes = (bytes) => `${Number((bytes / 2 ** 20).toPrecision(3))} MB`;
 
@@ -16,7 +16,7 @@ export async function classifyPhoto(file, model, signal) {
   const body = await file.arrayBuffer().catch(() => {
     throw new Failure("unreadable", "That file cannot be read. If it has moved or changed, choose it again.");
   });
-  const result = await call(`classify?${new URLSearchParams({ model })}`, { body, signal });
+  const result = await call(`classify?${modelQuery(model)}`, { body, signal });
   const picture =
     (await drawnHere(body, result.image)) ??
     (await call("preview", { body, signal }).then(createImageBitmap).catch(() => null));

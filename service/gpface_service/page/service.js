@@ -41,6 +41,8 @@ export function failure({ code, detail }) {
 }
 
 // Resolves to JSON, or to a Blob for anything else.
+export const modelQuery = (model) => new URLSearchParams(model ? { model } : {});
+
 export async function call(path, { body, signal } = {}) {
   const patience = AbortSignal.timeout(1000 * (body ? UPLOAD_SECONDS : QUICK_SECONDS));
   let response, content;

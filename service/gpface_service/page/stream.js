@@ -2,7 +2,7 @@
 // been answered, so nothing piles up.
 
 import { capture } from "./camera.js";
-import { call, Failure, failure, key } from "./service.js";
+import { call, Failure, failure, key, modelQuery } from "./service.js";
 
 const STALE_MS = 2500;
 const DEAD_MS = 15000;
@@ -31,7 +31,8 @@ export async function stream({ model, signal, onResult, onTrouble, onBreak }) {
 // A browser does not tell why a WebSocket failed, so ask over HTTP.
 async function whyClosed(model, signal) {
   try {
-    const found = (await call("models", { signal })).models.find(({ name }) => name === model);
+    const listing = await call("models", { signal });
+    const found = listing.models.find(({ name }) => name === (model || listing.default));
     if (!found || found.damaged) return failure({ code: found ? "unreadable_model" : "unknown_model" });
     return null;
   } catch (error) {
@@ -41,7 +42,7 @@ async function whyClosed(model, signal) {
 
 // Resolves when the connection ends, to whether it ever opened.
 function connect(model, signal, onResult, onTrouble) {
-  const url = new URL(`classify/stream?${new URLSearchParams({ model })}`, location.href);
+  const url = new URL(`classify/stream?${modelQuery(model)}`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
   const socket = new WebSocket(url, key() ? ["gpface", `bearer.${base64url(key())}`] : ["gpface"]);
   const frame = document.createElement("canvas");

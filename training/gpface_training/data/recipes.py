@@ -10,10 +10,9 @@ from gpface.model import Model
 from gpface.recipes import AppearanceRecipe, BackboneRecipe, PixelRecipe, Recipe
 from gpface.stored import load_model, opened
 from gpface_store.errors import UnknownModelError
-from gpface_store.store import BUNDLED, ModelStore
+from gpface_store.store import ACCURATE_MODEL, BUNDLED, ModelStore
 from gpface_training import framing
 
-_ACCURATE = "accurate"
 _PAPER_WINDOWS = {"crop-a": framing.CROP_A, "crop-b": framing.CROP_B}
 # From the hair to the chin.
 _EDGES_WINDOW = Window(64, 80, span=1.0, centre_y=-0.1)
@@ -33,7 +32,7 @@ def paper_recipes() -> list[PixelRecipe]:
 
 def fetched_backbone(store: ModelStore) -> BackboneRecipe | None:
     with suppress(UnknownModelError):
-        model = opened(store.load(_ACCURATE))
+        model = opened(store.load(ACCURATE_MODEL))
         if isinstance(model, Model) and isinstance(model.classifier, SecondOpinion):
             return model.classifier.backbone
     return None
@@ -58,4 +57,4 @@ def choose_recipe(store: ModelStore, features: str, appearance: str | None) -> R
         return None if features == "appearance" else bundled_recipe(features)
     if backbone := fetched_backbone(store):
         return backbone
-    raise UnknownModelError(f"The store has no backbone. Run: gpface models fetch {_ACCURATE}")
+    raise UnknownModelError(f"The store has no backbone. Run: gpface models fetch {ACCURATE_MODEL}")
