@@ -123,7 +123,7 @@ def print_ages(sets: dict[str, Results]) -> None:
     rows = []
     for name, results in sets.items():
         ours = results.ours["default", "builtin"].age
-        assert ours
+        assert ours and ours.overall
         pairs = zip(results.rival, results.photos, strict=True)
         misses = [abs(f["age"]["value"] - float(p.columns["age"])) for f, p in pairs if f]
         error, inside = ours.overall, ours.overall.inside_interval

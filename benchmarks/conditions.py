@@ -25,7 +25,7 @@ def _oval(pixels: Pixels, pupils: Points, width: float, height: float, drop: flo
     opacity = np.zeros(pixels.shape[:2], np.float32)
     shape = (middle.real, middle.imag + drop * unit), (width * unit, height * unit), 0
     cv2.ellipse(opacity, shape, (1,), -1)
-    return np.asarray(cv2.GaussianBlur(opacity, (0, 0), 1.5))[..., None]
+    return np.asarray(cv2.GaussianBlur(opacity, (0, 0), 1.5), float)[..., None]
 
 
 def backlit(pixels: Pixels, pupils: Points) -> Floats:

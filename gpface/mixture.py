@@ -4,11 +4,13 @@ The estimate is that of maximum likelihood. Its interval adds three errors in qu
 sampling, of confusing the classes, and of calibration.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 
 from gpface.arrays import Floats
 
-_Z = 1.959964
+_Z = NormalDist().inv_cdf(0.975)
 # How far calibration may be off, as standard deviations, chosen on validation photos and blurred
 # copies: a shift of the log odds, their scale, and the part of a class that is surely mistaken.
 _SHIFT, _SCALE, _SURE_BUT_WRONG = 0.3, 0.2, 0.015

@@ -2,8 +2,6 @@
 
 from pydantic import BaseModel, Field
 
-from gpface.shares import Share
-
 
 class ModelId(BaseModel):
     name: str
@@ -128,6 +126,17 @@ class Visit(Verdict):
     probabilities: dict[str, float] = Field(description="Of each class. They sum to one.")
     age: Age | None = Field(description="Null for a model that cannot give it.")
     facing_seconds: float = Field(description="How long the head was turned towards the camera.")
+
+
+class Share(BaseModel):
+    """From 0 to 1. The interval is for the audience that the faces were drawn from."""
+
+    estimate: float
+    low: float = Field(description="The lower end of a 95% interval.")
+    high: float = Field(description="The upper end of a 95% interval.")
+
+    def __str__(self) -> str:
+        return f"{self.estimate:.1%} ({self.low:.1%} to {self.high:.1%})"
 
 
 class VisitSummary(BaseModel):

@@ -4,28 +4,17 @@ from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 import numpy as np
-from pydantic import BaseModel, Field
 
 from gpface.arrays import Floats
 from gpface.errors import InvalidParameterError
 from gpface.limits import DEFAULT_MODEL
 from gpface.mixture import shares_with_intervals
+from gpface.results import Share
 
 # Faces are pooled if the log odds of their first class to their second agree to within this, and
 # those of their second to their third.
 _POOL_WIDTHS = (0.25, 1.0)
 _LEAST_PROBABILITY = 1e-6
-
-
-class Share(BaseModel):
-    """From 0 to 1. The interval is for the audience that the faces were drawn from."""
-
-    estimate: float
-    low: float = Field(description="The lower end of a 95% interval.")
-    high: float = Field(description="The upper end of a 95% interval.")
-
-    def __str__(self) -> str:
-        return f"{self.estimate:.1%} ({self.low:.1%} to {self.high:.1%})"
 
 
 class Judged(Protocol):

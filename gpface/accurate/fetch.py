@@ -36,8 +36,8 @@ def _already_stored(store: ModelStore, record: dict[str, str]) -> str | None:
             training = store.load(ACCURATE_MODEL, version).manifest["training"]
             if "backbone" not in training:
                 raise ModelNameError(
-                    f"The store has a model of your own named {ACCURATE_MODEL!r}. Remove it, or use "
-                    "another store."
+                    f"The store has a model of your own named {ACCURATE_MODEL!r}. "
+                    "Remove it, or use another store."
                 )
             if training == record:
                 return version

@@ -69,6 +69,13 @@ class _Heic:
         return rgb_pixels(np.asarray(self._file), halvings)
 
 
+class _TiffWithoutXmp(TiffImageFile):
+    def getexif(self) -> Image.Exif:
+        """Pillow would take a missing orientation from XMP."""
+        self.info["xmp"] = b""
+        return super().getexif()
+
+
 class _Tiff:
     """Both libraries turn a TIFF upright themselves."""
 
@@ -89,10 +96,9 @@ class _Tiff:
 
     def _source(self) -> Image.Image | Array:
         try:
-            image = TiffImageFile(io.BytesIO(self._data))
+            image = _TiffWithoutXmp(io.BytesIO(self._data))
         except SyntaxError:  # Pillow has no mode for floats in colour, among others
             return _by_opencv(self._data)
-        image.info["xmp"] = b""
         image.load()
         return image
 

@@ -34,7 +34,7 @@ _CLASSIFIERS: list[type[Classifier]] = [
     SparseClassifier,
     SparseClassesClassifier,
 ]
-_GALLERIES = [Gallery, LikenessGallery]
+_GALLERIES: list[type[Gallery]] = [Gallery, LikenessGallery]
 
 
 def load_model(

@@ -100,8 +100,9 @@ def test_a_child_is_reused_and_its_death_between_pictures_costs_nothing(no_child
 def test_small_ordinary_pictures_need_no_child(no_children):
     for data in (encoded(FACE), encoded(FACE, "JPEG"), encoded(FACE, "JPEG", progressive=True)):
         assert width_of(data) == FACE.width
+    assert width_of(encoded(Image.new("L", (4032, 3024)))) == 4032
     assert decoders_of() == []
-    assert width_of(encoded(Image.new("L", (2000, 2000)))) == 2000
+    assert width_of(encoded(Image.new("L", (4000, 4000)))) == 4000
     assert len(decoders_of()) == 1
 
 

@@ -64,6 +64,7 @@ def test_the_int8_locator_agrees_with_pytorch_and_cannot_overflow():
     torch.manual_seed(0)
     crops = np.random.default_rng(0).integers(0, 256, (16, 48, 48), np.uint8)
     network = locator.LocatorNetwork()
+    network(torch.from_numpy(crops)[:, None].float())  # so that no two layers' biases are equal
     graph = quantise.quantised(export.locator_graph(network), [crops])
     with torch.no_grad():
         pixels = torch.from_numpy(crops)[:, None].float()

@@ -17,6 +17,12 @@ def stream_status(client, query="", **options):
         return denial.status_code
 
 
+def test_a_key_may_end_in_a_letter_whose_last_byte_looks_like_a_space(start):
+    key = "ключ-\u0445"
+    header = {"authorization": f"Bearer {key}".encode()}
+    assert start(api_key=key).get("/models", headers=header).is_success
+
+
 def test_a_key_guards_everything_that_classifies_or_lists(start):
     client = start(api_key=KEY)
     guarded = [

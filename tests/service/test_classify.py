@@ -26,7 +26,9 @@ def test_the_answer_follows_the_contract(client, model):
         "detector": "builtin",
         "image": {"width": 320, "height": 400},
     }
-    assert face.pop("also") == {}
+    assert (face.pop("also"), face.pop("second_opinion")) == ({}, False)
+    assert face.pop("age").keys() == {"years", "low", "high"}
+    assert face.pop("pose").keys() == {"yaw", "pitch", "roll"}
     probabilities = {"male": 1 - face["probability"], "female": face["probability"]}
     assert face.pop("probabilities") == pytest.approx(probabilities)
     assert face.keys() == {"box", "eyes", "label", "probability", "uncertain", "score", "variance"}

@@ -53,7 +53,8 @@ def test_answers_are_typed(server, call):
 )
 def test_only_503_is_retried_and_only_so_often(call, monkeypatch, statuses, succeeds):
     answers = [
-        httpx.Response(s, headers={"retry-after": "0"}, json={"models": []}) for s in statuses
+        httpx.Response(s, headers={"retry-after": "0"}, json={"models": [], "default": "default"})
+        for s in statuses
     ]
 
     async def answer_later(*_):

@@ -153,7 +153,7 @@ def test_sigterm_finishes_a_request_in_flight():
 
 
 def test_a_client_that_leaves_a_stuck_decoder_is_not_waited_for():
-    picture = encoded(FACE.resize((1600, 2000)))
+    picture = encoded(FACE.convert("L").resize((3400, 4250)))
     with serving() as server:
         classify(server, picture)
         (child,) = decoders_of(server.process.pid)

@@ -4,7 +4,7 @@ from sklearn.datasets import load_wine, make_circles
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gpface_training import SparsePathClassifier
-from gpface_training.sparse.served import fit_two_class
+from gpface_training.sparse.served import fit_sparse
 
 WINE = load_wine(return_X_y=True)
 
@@ -63,7 +63,7 @@ def test_served_probabilities_are_calibrated():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(6500, 5))
     t = np.sign(2 * x[:, 0] + rng.logistic(size=6500))
-    classifier, _ = fit_two_class(lambda _: x[:1500], t[:1500], np.arange(1500), ("a", "b"))
+    classifier, _ = fit_sparse(lambda _: x[:1500], (t[:1500] > 0) * 1, np.arange(1500), ("a", "b"))
     prediction = classifier.predict(x[1500:])
     right = prediction.labels == np.where(t[1500:] > 0, "b", "a")
     assert prediction.variance is None

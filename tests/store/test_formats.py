@@ -1,6 +1,6 @@
 """Models of every released format keep opening, and keep their answers.
 
-`formats/1/default` is the first release's bundled model. The others are made up: random numbers,
+Each `default` is a model that was once bundled. The others are made up: random numbers,
 and networks without weights. Never regenerate them; a new format gets a new folder. The answers
 below are those of the release that wrote each format.
 """
@@ -37,11 +37,12 @@ ANSWERS = {
     "gallery": ("c", [2.05433], MADE_UP_PLACE),
     "processes": ("c", [0.35209, 1.93817, 0.54388], MADE_UP_PLACE),
     "sparse-classes": ("c", [0.53786, 0.23743], MADE_UP_PLACE),
+    "second-opinion": ("yes", [0.84098, 0.55813, 0.22783], MADE_UP_PLACE),
     "likeness": ("c", [0.00443], MADE_UP_PLACE),
 }
 MADE_UP = ["process", "sparse", "gallery"]
 # Kinds that came after format 1.
-LATER = ["processes", "sparse-classes", "likeness"]
+LATER = ["processes", "sparse-classes", "second-opinion", "likeness"]
 
 
 class OneProposal:
@@ -94,6 +95,14 @@ def test_an_appearance_model_keeps_its_parameters(still, format):
     picture = picture_of(WOMAN, 10**6)
     features = recipe.features(picture, still.finder(recipe).find(picture))
     assert features[0, :3] == pytest.approx([-0.23536, -0.56219, 0.40983], abs=TOLERANCE)
+
+
+def test_the_second_bundled_model_keeps_its_answer_and_gives_no_age(builtin):
+    (face,) = builtin.classify(ModelStore(FORMATS / "2").load("default"), WOMAN).faces
+    assert (face.probability, face.score, face.variance) == pytest.approx(
+        (0.9997, 1.02, 0.09), abs=0.015
+    )
+    assert face.age is None
 
 
 def test_the_first_bundled_model_answers_the_same_behind_any_detector(pipeline):

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from gpface.accurate.source import load_backbone
+from gpface.arrays import Floats
 from gpface.classifiers.process import ProcessClassifier
 from gpface.detectors import builtin
 from gpface.detectors.yunet_file import load_yunet
@@ -20,7 +21,7 @@ from gpface_training import framing
 from gpface_training.data.photos import GENDERS
 from gpface_training.networks import detector, locator, towers, views
 from gpface_training.networks.corpus import Corpus
-from gpface_training.networks.distilled import MOST_TAUGHT, backbone_components
+from gpface_training.networks.distilled import MOST_TAUGHT, backbone_embeddings, components_of
 from gpface_training.networks.examples import write_average_faces
 from gpface_training.networks.export import (
     ServedEncoder,
@@ -31,8 +32,8 @@ from gpface_training.networks.export import (
 from gpface_training.networks.false_alarms import mine_false_alarms
 from gpface_training.networks.held_out import held_out_faces
 from gpface_training.networks.opinions import first_opinion, second_opinion
-from gpface_training.networks.projection import fit_projection, usual_crops
-from gpface_training.networks.prompts import prompted_directions
+from gpface_training.networks.projection import fit_attributes, fit_projection, usual_crops
+from gpface_training.networks.prompts import attribute_directions, opinion_directions
 from gpface_training.networks.quantise import quantised
 from gpface_training.networks.studio import Studio
 
@@ -49,7 +50,7 @@ class Plan:
     rows_a_split: int | None = None
 
 
-FULL = Plan(36_000, (12_000, 13_500), face_steps=(36_000, 9000), context_steps=(25_000, 12_000))
+FULL = Plan(36_000, (12_000, 13_500), face_steps=(36_000, 10_000), context_steps=(25_000, 12_000))
 TINY = Plan(20, (100, 20), face_steps=(3, 2), context_steps=(3, 2), rows_a_split=40)
 
 
@@ -61,7 +62,11 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
     finder = train_finder(corpus, plan, work)
-    encoder = served_encoder(*train_towers(corpus, plan, work, finder, backbone), corpus)
+    taught = corpus.faces("portraits", "network")[:MOST_TAUGHT]
+    embeddings = backbone_embeddings(backbone, taught, corpus.cache)
+    trained = ServedEncoder(*train_towers(corpus, plan, work, finder, components_of(embeddings)))
+    attributes = fit_attributes(trained, taught, embeddings @ attribute_directions())
+    encoder = served_encoder(trained, attributes, corpus)
 
     recipe = EncoderRecipe("encoder", finder.locator, framing.ENCODER, encoder)
     faces, store = held_out_faces(corpus, "classifier", finder), ModelStore(settings.store)
@@ -71,7 +76,7 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     store.promote(name, version)
 
     model = load_model(name, store=store.root)
-    second_opinion(model, backbone, prompted_directions(), faces).write(work / "shipped")
+    second_opinion(model, backbone, opinion_directions(), corpus).write(work / "shipped")
     write_average_faces(corpus, work)
     return version
 
@@ -94,11 +99,9 @@ def train_finder(corpus: Corpus, plan: Plan, work: Path) -> FaceFinder:
 
 
 def train_towers(
-    corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, backbone: Network
+    corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, components: Floats
 ) -> tuple[towers.Tower, towers.Tower]:
     """First on the crops as they came, then more gently on our own locator's framing."""
-    taught = corpus.faces("portraits", "network")[:MOST_TAUGHT]
-    components = backbone_components(backbone, taught, corpus.cache)
     stages = ((corpus, "", 0.005), (replace(corpus, finder=finder), "-reframed", 0.003))
     face, context = towers.face_tower(), towers.context_tower()
     for name, tower, view, portrait_share, steps in (
@@ -113,7 +116,7 @@ def train_towers(
     return face, context
 
 
-def served_encoder(face: towers.Tower, context: towers.Tower, corpus: Corpus) -> Network:
-    encoder, crops = ServedEncoder(face, context), usual_crops(corpus)
-    encoder.projection = fit_projection(encoder, crops)
+def served_encoder(encoder: ServedEncoder, attributes: torch.Tensor, corpus: Corpus) -> Network:
+    crops = usual_crops(corpus)
+    encoder.projection = fit_projection(encoder, crops, attributes)
     return Network(quantised(encoder_graph(encoder), np.array_split(crops[:1024], 16)))

@@ -19,12 +19,16 @@ _WINDOW = Window(224, 224, span=1.2)
 MOST_TAUGHT = 6000
 
 
-def backbone_components(backbone: Network, faces: Sequence[TrainingFace], cache: Path) -> Floats:
-    """The embeddings' leading principal components, half whitened, with a mean square of one."""
+def backbone_embeddings(backbone: Network, faces: Sequence[TrainingFace], cache: Path) -> Floats:
     embed = Memory(cache, verbose=0).cache(_embed, ignore=["backbone", "faces"])
-    embeddings = embed(backbone, faces, len(faces))
+    embeddings: Floats = embed(backbone, faces, len(faces))
+    return embeddings
+
+
+def components_of(embeddings: Floats) -> Floats:
+    """The leading principal components, half whitened, with a mean square of one."""
     left, deviations, _ = np.linalg.svd(embeddings - embeddings.mean(0), full_matrices=False)
-    components = np.zeros((len(faces), COMPONENTS))
+    components = np.zeros((len(embeddings), COMPONENTS))
     components[:, : len(deviations)] = (left * np.sqrt(deviations))[:, :COMPONENTS]
     return components / np.sqrt(np.mean(components**2))
 

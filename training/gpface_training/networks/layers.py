@@ -36,14 +36,20 @@ def stages(channels: int, plan: Sequence[tuple[int, int]]) -> nn.Sequential:
 
 
 def standardise(pixels: Tensor) -> Tensor:
-    """Remove brightness and contrast. The floor keeps a nearly flat crop faint."""
-    return functional.layer_norm(pixels, [int(side) for side in pixels.shape[1:]], eps=36)
+    """Remove brightness and contrast, and a bright window. The floor keeps a flat crop faint."""
+    shape = [int(side) for side in pixels.shape[1:]]
+    ceiling = 3 * _middle(pixels, shape[-1] // 2).mean((1, 2, 3), keepdim=True) + 10
+    return functional.layer_norm(pixels.minimum(ceiling), shape, eps=36)
 
 
 def standardise_by_middle(pixels: Tensor, width: int) -> Tensor:
     """Go by the face alone, and clip the rest, so that a bright window cannot drown it."""
-    rim = (pixels.shape[2] - width) // 2
-    middle = pixels[:, :, rim:-rim, rim:-rim]
+    middle = _middle(pixels, width)
     mean = middle.mean((1, 2, 3), keepdim=True)
     spread = (2 * (middle - mean).square().mean((1, 2, 3), keepdim=True) + 9).sqrt()
     return ((pixels - mean) / spread).clamp(-3, 3)
+
+
+def _middle(pixels: Tensor, width: int) -> Tensor:
+    rim = (int(pixels.shape[2]) - width) // 2
+    return pixels[:, :, rim:-rim, rim:-rim]

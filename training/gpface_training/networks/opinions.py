@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,21 @@ from gpface.arrays import Array, Floats
 from gpface.gaussian_process import GaussianProcess
 from gpface.model import Model
 from gpface.network import Network
-from gpface.recipes import EncoderRecipe
+from gpface.recipes import EncoderRecipe, Recipe
 from gpface_training import framing
 from gpface_training.gp.classifier import EPClassifier
-from gpface_training.networks.corpus import TrainingFace
+from gpface_training.networks.corpus import Corpus, TrainingFace
+from gpface_training.networks.held_out import as_many_women_as_men, everyday_copies
 from gpface_training.networks.projection import GENDER_WEIGHTS
 from gpface_training.train import record_of
 
 _INDUCING = 128
 # The backbone is asked about a face whose probability is below this.
 BELOW = 0.97
-_MOST_DOUBTFUL = 1500
+_EVERYDAY_ROUNDS, _MOST_THUMBNAILS = 6, 300
 # The standard deviations that the kernel sees: of the towers' log odds, then of the backbone's
-# scores for gender and for childhood.
-_DEVIATIONS = np.array([0.5, 1.0, 0.3])
+# scores for gender and for a poor picture.
+_DEVIATIONS = np.array([0.5, 1.0, 0.6])
 
 
 def first_opinion(
@@ -39,30 +41,35 @@ def first_opinion(
     return process, record_of(fitted) | {"faces": len(faces)}
 
 
-def second_opinion(
-    base: Model, backbone: Network, directions: Floats, faces: Sequence[TrainingFace]
-) -> Blueprint:
-    """It learns from the doubtful faces alone, as it will be asked about no others."""
-    assert isinstance(base.recipe, EncoderRecipe)
+def second_opinion(base: Model, backbone: Network, directions: Floats, corpus: Corpus) -> Blueprint:
+    """It learns from doubtful faces alone, as it will be asked about no others.
+
+    The backbone can make nothing of FairFace's thumbnails, so they show when not to trust it.
+    """
+    portraits = as_many_women_as_men(corpus.faces("portraits", "classifier"))
+    thumbnails = as_many_women_as_men(corpus.faces("fairface32", "classifier"))
+    faces = _doubtful(base, list(everyday_copies(portraits, _EVERYDAY_ROUNDS)))
+    faces += _doubtful(base, thumbnails)[:_MOST_THUMBNAILS]
     own = features_of(base.recipe, faces)
-    doubtful = np.flatnonzero(base.classifier.predict(own).label_probability < BELOW)
-    rows = np.random.default_rng(0).permutation(doubtful)[:_MOST_DOUBTFUL]
-    crops = (
-        crop(faces[at].picture, faces[at].placement, framing.BACKBONE, framing.BACKBONE_FILL)
-        for at in rows
-    )
-    both = np.hstack([own[rows], [backbone(pixels)[0] for pixels in crops]])
+    crops = (crop(f.picture, f.placement, framing.BACKBONE, framing.BACKBONE_FILL) for f in faces)
+    both = np.hstack([own, [backbone(pixels)[0] for pixels in crops]])
 
     projection = np.zeros((both.shape[1], len(_DEVIATIONS)))
     projection[:2, 0], projection[own.shape[1] :, 1:] = 1, directions
     projection *= _DEVIATIONS / (both @ projection).std(0)
-    second = _fit(both @ projection, _female(faces)[rows]).process_
+    second = _fit(both @ projection, _female(faces)).process_
     return Blueprint(
         base.version, BELOW, framing.BACKBONE, framing.BACKBONE_FILL, projection, second
     )
 
 
-def features_of(recipe: EncoderRecipe, faces: Sequence[TrainingFace]) -> Floats:
+def _doubtful(base: Model, faces: Sequence[TrainingFace]) -> list[TrainingFace]:
+    prediction = base.classifier.predict(features_of(base.recipe, faces))
+    return list(compress(faces, prediction.label_probability < BELOW))
+
+
+def features_of(recipe: Recipe, faces: Sequence[TrainingFace]) -> Floats:
+    assert isinstance(recipe, EncoderRecipe)
     return recipe.encode([crop(f.picture, f.placement, recipe.window) for f in faces]).features
 
 
