@@ -42,7 +42,9 @@ def row(found: Extraction, base: Model, size: int, count: int) -> list[str]:
         # Plain training refuses such a draw.
         if not own.has_two_of_each(classes):
             continue
-        plain = as_classifier(fit_processes(own.features, own.numbers(classes)), classes)
+        plain = as_classifier(
+            fit_processes(own.features, own.numbers(classes), own.from_network), classes
+        )
         extended = extend(own, base).classifier
         assert isinstance(extended, ProcessesClassifier)
         answers = (

@@ -61,7 +61,7 @@ def row(photos: Sequence[Photo], size: int, count: int, recipes: Sequence[Recipe
     for recipe in recipes:
         found = extract(photos, pipeline, recipe, cached=True)
         for tried, (own, rest) in zip(trials, draws(found, size, count), strict=True):
-            fitted = fit_processes(own.features, own.numbers(classes))
+            fitted = fit_processes(own.features, own.numbers(classes), own.from_network)
             held_out = held_out_processes(own, classes)
             served = as_classifier(fitted, classes, held_out.calibrating_power)
             answers = served.predict(rest.features).probabilities

@@ -18,7 +18,7 @@ from gpface.shortlist import Shortlist, overlap
 
 _MOST_PROPOSALS = 2048
 # A picture this small is far more often a face than not.
-_THUMBNAIL_SIDE, _THUMBNAIL_LOG_ODDS = 64, 2.0
+_THUMBNAIL_SIDE, _THUMBNAIL_LOG_ODDS = 64, 2.5
 _PORTRAIT_SHARES, _PORTRAIT_LOG_ODDS = (0.67, 0.45), -1.75
 # Both in the detector's pixels.
 _MOST_SEARCHED_TWICE, _BARELY_WIDE_ENOUGH = 60_000, 24
@@ -68,8 +68,10 @@ class FaceFinder:
         return [Proposal(in_picture(found), odds) for found, odds in proposals[:_MOST_PROPOSALS]]
 
     def refine(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
-        found = self._confirmed(picture, proposals, [])
-        return _largest_first(found or self._settle(picture, self._guesses(picture)), picture)
+        guesses = self._guesses(picture)
+        found = self._settle(picture, guesses[:1]) if _is_thumbnail(picture) else []
+        found = found or self._confirmed(picture, proposals, []) or self._settle(picture, guesses)
+        return _largest_first(found, picture)
 
     def look_closer(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Search a small picture again, enlarged, if it showed no face or a barely visible one."""
@@ -100,9 +102,9 @@ class FaceFinder:
     def _guesses(self, picture: Picture) -> list[Proposal]:
         """The picture may itself be the crop of a face, or a portrait with one in the middle."""
         size = complex(picture.width, picture.height)
-        side, is_thumbnail = min(size.real, size.imag), max(size.real, size.imag) <= _THUMBNAIL_SIDE
-        log_odds = self.locator.whole_picture_odds
-        whole = Proposal(Similarity(size / 2, side), log_odds + _THUMBNAIL_LOG_ODDS * is_thumbnail)
+        side, log_odds = min(size.real, size.imag), self.locator.whole_picture_odds
+        bonus = _THUMBNAIL_LOG_ODDS * _is_thumbnail(picture)
+        whole = Proposal(Similarity(size / 2, side), log_odds + bonus)
         return [whole] + [
             Proposal(Similarity(size / 2, share * side), log_odds + _PORTRAIT_LOG_ODDS)
             for share in _PORTRAIT_SHARES
@@ -156,6 +158,10 @@ class FaceFinder:
         moved = abs(after.centre - before.centre) + abs(after.axis - before.axis) / 2
         is_face = sighting.log_odds >= self.locator.pass_marks[-1]
         return is_face and moved < self.locator.settled * abs(before.axis)
+
+
+def _is_thumbnail(picture: Picture) -> bool:
+    return max(picture.width, picture.height) <= _THUMBNAIL_SIDE
 
 
 def _without_overlaps(sightings: Iterable[_Sighting]) -> list[_Sighting]:

@@ -50,8 +50,8 @@ def test_galleries_of_any_size_keep_strangers_out_and_name_their_people(data_set
 
 def test_smiles_and_age_bands_are_learned_from_few_photos(data_set, model):
     for photos, size, floor in [
-        (read_photos(data_set("london"), "expression"), 120, 0.66),
-        (own_photos.age_bands(data_set("ages")), 300, 0.84),
+        (read_photos(data_set("london"), "expression"), 120, 0.84),
+        (own_photos.age_bands(data_set("ages")), 300, 0.85),
     ]:
         right = own_photos.row(photos, size, 2, [model.recipe])[-1].partition("%")[0]
         assert float(right) / 100 > floor

@@ -40,7 +40,8 @@ def extend(found: Extraction, base: Model) -> Trained:
     old, classes = _processes_of(base), base.classes
     labels, learns = found.numbers(classes), found.has_two_of_each(classes)
     if learns:
-        new = ProcessesClassifier.of(classes, fit_processes(found.features, labels).processes_)
+        fitted = fit_processes(found.features, labels, found.from_network)
+        new = ProcessesClassifier.of(classes, fitted.processes_)
         tested, new_scores, other_people = cross_validate(found, classes, _standard_scores)
     else:
         new, tested, other_people = old, found, False

@@ -19,6 +19,8 @@ LOCATOR = Window(48, 48, span=1.1)
 ENCODER = Window(96, 96, span=1.5)
 INNER_FACE = Window(64, 64, span=1.0)
 BACKBONE = Window(224, 224, span=1.6)
+# Tighter, so that the features are of the face and not of clothes or the backdrop.
+BACKBONE_FOR_ATTRIBUTES = Window(224, 224, span=1.2)
 BACKBONE_FILL = 128
 # Figure 3 of Kim et al.: the normalised face, with hair and outline, and the inner face.
 NORMALISED = Window(256, 256, span=1.5, centre_y=-0.15)

@@ -114,7 +114,7 @@ def cross_validate(
     for train, test in folds:
         x = learned_from(train) if learned_from else found.features
         tested += test.tolist()
-        answers.append(answer(fit_processes(x[train], labels[train]), x[test]))
+        answers.append(answer(fit_processes(x[train], labels[train], found.from_network), x[test]))
         if len(tested) >= _ENOUGH_TESTED:
             break
     return found.subset(np.array(tested)), np.concatenate(answers), by_person and found.names_people

@@ -102,7 +102,7 @@ def _train_process(
 ) -> Trained:
     found = faces.found
     check_enough(found, classes, _LEAST_FOR_PROCESS)
-    fitted = fit_processes(faces.features, found.numbers(classes))
+    fitted = fit_processes(faces.features, found.numbers(classes), found.from_network)
     held_out = held_out or held_out_processes(found, classes, faces.learned_from)
     classifier = as_classifier(fitted, classes, held_out.calibrating_power)
     return Trained.of(found, faces.recipe, classifier, record_of(fitted), held_out)

@@ -15,6 +15,7 @@ from gpface.files import picture_files
 from gpface.images import picture_of
 from gpface.limits import MAX_PIXELS
 from gpface.video.edges import blocks_of, edges_of
+from gpface_training.networks.corpus import split_of
 
 _PHOTOS, _DIRECTIONS, _SHRINKAGE = 400, 24, 0.1
 
@@ -34,4 +35,6 @@ def usual_edges(photos: Sequence[Path]) -> Floats:
 
 
 if __name__ == "__main__":
-    np.save(sys.argv[2], usual_edges(picture_files(Path(sys.argv[1]))[:_PHOTOS]))
+    files = enumerate(picture_files(Path(sys.argv[1])))
+    training = [file for row, file in files if split_of("portraits", row) == "network"]
+    np.save(sys.argv[2], usual_edges(training[:_PHOTOS]))

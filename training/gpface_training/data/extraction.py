@@ -12,7 +12,7 @@ from gpface.files import read_file
 from gpface.locator import Face
 from gpface.picture import Picture
 from gpface.pipeline import Pipeline
-from gpface.recipes import Recipe
+from gpface.recipes import BackboneRecipe, EncoderRecipe, Recipe
 from gpface_store.version import sha256
 from gpface_training.data.copies import copies_among
 from gpface_training.data.feature_cache import FeatureCache
@@ -35,6 +35,8 @@ class Extraction:
     features: Floats
     failed: list[tuple[Photo, str]]
     copies: list[tuple[Photo, str]]
+    # One of a network's features can mean something alone, as a pixel cannot.
+    from_network: bool = False
 
     @classmethod
     def of(
@@ -122,7 +124,8 @@ def extract(
                 cache.put(digests[index], outcome)
             finish(index, outcome)
 
-    return Extraction.of(photos, outcomes, digests)
+    from_network = isinstance(recipe, EncoderRecipe | BackboneRecipe)
+    return replace(Extraction.of(photos, outcomes, digests), from_network=from_network)
 
 
 def labelled_face(picture: Picture, faces: Sequence[Face]) -> Face:

@@ -1,6 +1,7 @@
 """The recipes that new models can be trained on."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from gpface.alignment import Window
 from gpface.classifiers.second_opinion import SecondOpinion
@@ -34,7 +35,7 @@ def fetched_backbone(store: ModelStore) -> BackboneRecipe | None:
     with suppress(UnknownModelError):
         model = opened(store.load(ACCURATE_MODEL))
         if isinstance(model, Model) and isinstance(model.classifier, SecondOpinion):
-            return model.classifier.backbone
+            return replace(model.classifier.backbone, window=framing.BACKBONE_FOR_ATTRIBUTES)
     return None
 
 

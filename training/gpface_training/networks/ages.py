@@ -11,7 +11,9 @@ _EDGES = torch.tensor([0.0, 3, 10, 20, 30, 40, 50, 60, 70, 90])
 # The median, then the ends of the interval.
 _QUANTILES = torch.tensor([0.5, 0.1, 0.9])
 # Of each tower's log odds at each edge. The context tower has seen no child in detail.
-_FACE_SHARES = torch.tensor([0.9, 0.9, 0.8, 0.5, 0.5, 0.5, 0.5, 0.5])
+_FACE_SHARES = torch.tensor([0.9, 0.9, 0.8, 0.7, 0.7, 0.7, 0.7, 0.7])
+# Rare ages are drawn more often in training, which makes everyday faces seem a year too old.
+_SHIFT = -0.15
 
 
 class AgeHead(nn.Module):
@@ -22,7 +24,7 @@ class AgeHead(nn.Module):
         shares = _FACE_SHARES[:, None], 1 - _FACE_SHARES[:, None]
         heads = list(zip(shares, (face.head, context.head), strict=True))
         self.weight = torch.cat([share * head.weight[OLDER].detach() for share, head in heads], 1)
-        self.bias = sum(share[:, 0] * head.bias[OLDER].detach() for share, head in heads)
+        self.bias = _SHIFT + sum(share[:, 0] * head.bias[OLDER].detach() for share, head in heads)
 
     def forward(self, pooled: Tensor) -> Tensor:
         return quantiles(torch.sigmoid(pooled @ self.weight.T + self.bias))

@@ -6,15 +6,13 @@ from pathlib import Path
 import numpy as np
 from joblib import Memory
 
-from gpface.alignment import Window, crop
+from gpface.alignment import crop
 from gpface.arrays import Floats
 from gpface.network import Network
 from gpface_training import framing
 from gpface_training.networks.corpus import TrainingFace
 
 COMPONENTS = 64
-# Tight, so that the leading components are of the face and not of clothes or the backdrop.
-_WINDOW = Window(224, 224, span=1.2)
 # Each takes the backbone 60 ms.
 MOST_TAUGHT = 6000
 
@@ -34,5 +32,6 @@ def components_of(embeddings: Floats) -> Floats:
 
 
 def _embed(backbone: Network, faces: Sequence[TrainingFace], _cache_key: int) -> Floats:
-    crops = (crop(face.picture, face.placement, _WINDOW, framing.BACKBONE_FILL) for face in faces)
+    window, fill = framing.BACKBONE_FOR_ATTRIBUTES, framing.BACKBONE_FILL
+    crops = (crop(face.picture, face.placement, window, fill) for face in faces)
     return np.array([backbone(pixels)[0] for pixels in crops])

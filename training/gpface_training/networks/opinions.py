@@ -1,7 +1,6 @@
 """Fits the two Gaussian processes that ship: the bundled model's, and its second opinion."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -15,7 +14,8 @@ from gpface.model import Model
 from gpface.network import Network
 from gpface.recipes import EncoderRecipe, Recipe
 from gpface_training import framing
-from gpface_training.gp.classifier import EPClassifier
+from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
+from gpface_training.gp.stress import fit_stressed
 from gpface_training.networks.corpus import Corpus, TrainingFace
 from gpface_training.networks.held_out import as_many_women_as_men, everyday_copies
 from gpface_training.networks.projection import GENDER_WEIGHTS
@@ -33,12 +33,9 @@ _DEVIATIONS = np.array([0.5, 1.0, 0.6])
 def first_opinion(
     recipe: EncoderRecipe, faces: Sequence[TrainingFace]
 ) -> tuple[GaussianProcess, dict[str, Any]]:
-    fitted = _fit(features_of(recipe, faces) * GENDER_WEIGHTS, _female(faces))
-    process, kernel = fitted.process_, fitted.process_.kernel
-    # The weights move into the kernel, so that it reads the features as they are.
-    kernel = replace(kernel, inverse_scales=kernel.inverse_scales * GENDER_WEIGHTS**2)
-    process = replace(process, kernel=kernel, support=process.support / GENDER_WEIGHTS)
-    return process, record_of(fitted) | {"faces": len(faces)}
+    features = features_of(recipe, faces)
+    fitted = fit_stressed(_classifier(len(faces)), features, _female(faces), GENDER_WEIGHTS)
+    return fitted.process_, record_of(fitted) | {"faces": len(faces)}
 
 
 def second_opinion(base: Model, backbone: Network, directions: Floats, corpus: Corpus) -> Blueprint:
@@ -57,7 +54,7 @@ def second_opinion(base: Model, backbone: Network, directions: Floats, corpus: C
     projection = np.zeros((both.shape[1], len(_DEVIATIONS)))
     projection[:2, 0], projection[own.shape[1] :, 1:] = 1, directions
     projection *= _DEVIATIONS / (both @ projection).std(0)
-    second = _fit(both @ projection, _female(faces)).process_
+    second = _classifier(len(faces)).fit(both @ projection, _female(faces)).process_
     return Blueprint(
         base.version, BELOW, framing.BACKBONE, framing.BACKBONE_FILL, projection, second
     )
@@ -77,5 +74,7 @@ def _female(faces: Sequence[TrainingFace]) -> Array:
     return np.array([face.female for face in faces])
 
 
-def _fit(features: Floats, female: Array) -> EPClassifier:
-    return EPClassifier(n_inducing=_INDUCING, rescale=False).fit(features, female)
+def _classifier(rows: int) -> EPClassifier:
+    """Always on inducing inputs, which keeps the shipped files small."""
+    most = min(MAX_EXACT, max(_INDUCING, rows - 1))
+    return EPClassifier(max_exact=most, n_inducing=_INDUCING, rescale=False)
