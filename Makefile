@@ -12,7 +12,7 @@ test: setup
 	$(BIN)/pytest
 
 benchmark: setup .venv/rival/installed
-	$(BIN)/python -m benchmarks.latency
+	$(BIN)/python -m benchmarks.latency $(DATA)
 	$(BIN)/python -m benchmarks.load
 	$(BIN)/python -m benchmarks.memory
 

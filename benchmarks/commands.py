@@ -1,4 +1,4 @@
-"""`train`, `evaluate`, `compare` and `sparse` at a usual size and at ten times it, uncached.
+"""The commands that read many photos, at a usual size and at ten times it, uncached.
 
 DATA is the unpacked `portraits`.
 """
@@ -14,7 +14,13 @@ from benchmarks.servers import GPFACE
 from benchmarks.timing import print_markdown, seconds
 from gpface_training.data.photos import read_photos
 
-_USUAL = {"train --name timed": 300, "evaluate": 300, "compare": 60, "sparse": 100}
+_USUAL = {
+    "classify photos --csv faces.csv": 300,
+    "train a.csv --name timed": 300,
+    "evaluate a.csv": 300,
+    "compare a.csv": 60,
+    "sparse a.csv": 100,
+}
 
 
 def main(data: Path) -> None:
@@ -24,8 +30,11 @@ def main(data: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             lines = (f'"{photo.path.resolve()}",{photo.label}' for photo in photos[:count])
             Path(folder, "a.csv").write_text("\n".join(["file,label", *lines]), encoding="utf-8")
+            Path(folder, "photos").mkdir()
+            for photo in photos[:count]:
+                Path(folder, "photos", photo.path.name).symlink_to(photo.path.resolve())
             environment = os.environ | {"GPFACE_STORE": folder, "GPFACE_CACHE": folder}
-            words = [*GPFACE, *command.split(), "a.csv"]
+            words = [*GPFACE, *command.split()]
             return seconds(
                 partial(
                     subprocess.run,

@@ -21,16 +21,18 @@ from PIL import Image
 
 from benchmarks.pictures import CROP, CROWD, VGA, Sitting, sittings
 from benchmarks.servers import CORES, GPFACE, RIVAL, Server, on_cores, serving
-from benchmarks.timing import median_seconds, print_markdown
+from benchmarks.timing import median_seconds, print_markdown, timed
 from gpface import load_model
+from gpface.files import picture_files
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
 from gpface.stopwatch import Stopwatch
 from gpface.threads import use_one_thread_per_picture
+from gpface_store.store import ACCURATE_MODEL, ModelStore
 
 _STAGES = ("decode", "detect", "locate", "encode", "predict")
 _FORMS = ("raw", "multipart", "JSON", "batch")
-_SITTINGS, _BATCH, _SECONDS_EACH = 8, 8, 0.08
+_SITTINGS, _BATCH, _SECONDS_EACH = 8, 8, 0.15
 _FASTEST_DECODERS: dict[str, Callable[[bytes], object]] = {
     "12 MP HEIC": lambda data: np.asarray(pillow_heif.open_heif(data)),
     "12 MP PNG": lambda data: Image.open(io.BytesIO(data)).load(),
@@ -91,6 +93,16 @@ def searching(frames: Sequence[bytes], empty: Sequence[bytes]) -> None:
     print_markdown(["Detector, ms", "Its own search", "With a face", "Empty", "Their ratio"], rows)
 
 
+def second_opinions(folder: Path, frames: Sequence[bytes]) -> None:
+    photos = [path.read_bytes() for path in picture_files(folder)[::5]]
+    classify = partial(Pipeline().classify, load_model(ACCURATE_MODEL))
+    spent, results = timed(lambda: [classify(photo) for photo in photos])
+    asked = np.mean([face.second_opinion for result in results for face in result.faces])
+    rival = _rival_time(frames)
+    row = [len(photos), f"{asked:.0%}", f"{1000 * rival:.1f}", _beside(spent / len(photos), rival)]
+    print_markdown(["Photos of validation", "Asked", f"Rival, {VGA}", "`accurate`, mean ms"], [row])
+
+
 def _sender(server: Server, request: httpx.Request) -> Callable[[], None]:
     """The body is built once, so that the client's own time is small."""
     connection, body = server.connect(), request.read()
@@ -147,6 +159,8 @@ def main(data: Path | None = None) -> None:
     os.sched_setaffinity(0, CORES[:1])
     in_process(pictures)
     searching(pictures[VGA], [one.empty_frame() for one in chosen])
+    if data and ACCURATE_MODEL in ModelStore().names():
+        second_opinions(data / "validation", pictures[VGA])
     os.sched_setaffinity(0, CORES[-1:])
     over_http(pictures)
 

@@ -22,6 +22,8 @@ _THUMBNAIL_SIDE, _THUMBNAIL_LOG_ODDS = 64, 2.5
 _PORTRAIT_SHARES, _PORTRAIT_LOG_ODDS = (0.67, 0.45), -1.75
 # Both in the detector's pixels.
 _MOST_SEARCHED_TWICE, _BARELY_WIDE_ENOUGH = 60_000, 24
+# Most of a camera's frames are empty, so from this many pixels, finding nothing is no surprise.
+_CAMERA_FRAME = 300_000
 # A second search is also a second chance of a false alarm, so it must show more.
 _CLOSER, _SECOND_SEARCH_LOG_ODDS = 1.35, -2.0
 
@@ -70,24 +72,24 @@ class FaceFinder:
     def refine(self, picture: Picture, proposals: list[Proposal]) -> list[Face]:
         guesses = self._guesses(picture)
         found = self._settle(picture, guesses[:1]) if _is_thumbnail(picture) else []
-        found = found or self._confirmed(picture, proposals, []) or self._settle(picture, guesses)
+        found = found or self.confirmed(picture, proposals, []) or self._settle(picture, guesses)
         return _largest_first(found, picture)
 
     def look_closer(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Search a small picture again, enlarged, if it showed no face or a barely visible one."""
-        scale = self.scale(picture)
-        if (
-            not self.detector.looks_closer
-            or picture.width * picture.height * scale**2 > _MOST_SEARCHED_TWICE
-            or min((face.width for face in faces), default=0) * scale > _BARELY_WIDE_ENOUGH
-        ):
+        scale, area = self.scale(picture), picture.width * picture.height
+        if faces:
+            is_due = min(face.width for face in faces) * scale < _BARELY_WIDE_ENOUGH
+        else:
+            is_due = area < _CAMERA_FRAME
+        if not (is_due and self.detector.looks_closer and area * scale**2 < _MOST_SEARCHED_TWICE):
             return faces
         proposals = [
             Proposal(placement, log_odds + _SECOND_SEARCH_LOG_ODDS)
             for placement, log_odds in self.propose(picture, picture.scaled(_CLOSER * scale))
             if not any(overlap(placement, face.placement) for face in faces)
         ]
-        return _largest_first(self._confirmed(picture, proposals, faces), picture)
+        return _largest_first(self.confirmed(picture, proposals, faces), picture)
 
     def adopt(self, picture: Picture, faces: list[Face]) -> list[Face]:
         """Faces that any locator has found, with the points that this one gives them."""
@@ -110,7 +112,7 @@ class FaceFinder:
             for share in _PORTRAIT_SHARES
         ]
 
-    def _confirmed(
+    def confirmed(
         self, picture: Picture, proposals: list[Proposal], known: list[Face]
     ) -> list[Face]:
         """The `known` faces, and those that the proposals add."""

@@ -1,4 +1,5 @@
 import os
+import signal
 import tarfile
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ from gpface.pipeline import Pipeline
 from gpface.settings import Settings
 from gpface_store.store import BUNDLED, ModelStore
 
+# A run in the background inherits an ignored Ctrl-C, which some tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -21,6 +21,9 @@ def rgb_pixels(source: Image.Image | Array, halvings: int = 0, white: float = 0)
             return np.asarray(_on_white(source))
     else:
         height, width = source.shape[:2]
+        is_rgb = source.dtype == np.uint8 and source.shape[2:] == (3,) and white in (0, 255)
+        if is_rgb and not halvings:
+            return np.ascontiguousarray(source)
         white = white or _white_of(source)
     step = 2**halvings
     pixels = np.empty((-(-height // step), -(-width // step), 3), np.uint8)

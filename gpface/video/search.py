@@ -71,8 +71,11 @@ def _others(
     ]
     # People's own movements stir up many faint proposals, which can wait for the next full search.
     least = CLEAR_LOG_ODDS if changes else -math.inf
-    is_worth_it = not followed or any(proposal.log_odds >= least for proposal in proposals)
-    faces = finder.refine(picture, proposals) if is_worth_it else []
+    faces = [sighting.face for sighting in followed]
+    if not followed:
+        faces = finder.refine(picture, proposals)
+    elif any(proposal.log_odds >= least for proposal in proposals):
+        faces = finder.confirmed(picture, proposals, faces)
     if not changes:
-        faces = finder.look_closer(picture, [one.face for one in followed] + faces)
+        faces = finder.look_closer(picture, faces)
     return [face for face in faces if not is_among(face.placement, followed)]

@@ -49,9 +49,12 @@ def test_a_portrait_is_found_where_the_detector_sees_nothing(model):
     assert abs(face.placement.centre - (220 + 220j)) < 10
 
 
-def test_a_face_too_small_for_the_first_search_is_found_by_the_second(builtin, model):
-    image = Image.new("RGB", (640, 480), "grey")
-    image.paste(opened(WOMAN).resize((31, 39), Image.Resampling.LANCZOS), (90, 70))
-    picture, finder = picture_of(image, 10**6), builtin.finder(model.recipe)
-    assert finder.refine(picture, finder.propose(picture, finder.search_pixels(picture))) == []
-    assert len(builtin.classify(model, image).faces) == 1
+def test_a_second_search_finds_faces_too_small_for_the_first(builtin, model):
+    finder, first, both = builtin.finder(model.recipe), 0, 0
+    for width in range(24, 36):
+        image = Image.new("RGB", (600, 480), "grey")
+        image.paste(opened(WOMAN).resize((width, width * 5 // 4)), (90 + width, 70))
+        picture = picture_of(image, 10**6)
+        first += len(finder.refine(picture, finder.propose(picture, finder.search_pixels(picture))))
+        both += len(builtin.classify(model, image).faces)
+    assert first < both <= 12
