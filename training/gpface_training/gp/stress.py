@@ -43,7 +43,7 @@ def fit_stressed(
     kernel = classifier.fit(x * factors, labels).kernel_
     classifier.kernel_ = replace(kernel, inverse_scales=kernel.inverse_scales * factors**2)
     support = classifier.processes_[0].support / factors
-    classifier.processes_ = [
+    classifier.processes_ = tuple(
         replace(one, kernel=classifier.kernel_, support=support) for one in classifier.processes_
-    ]
+    )
     return classifier
