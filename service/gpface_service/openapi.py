@@ -17,7 +17,14 @@ _REFERENCE = "#/components/schemas/{model}"
 # No route's signature names these; OpenAPI cannot describe the stream that sends the last two.
 _OTHER_MODELS = (Problem, JsonUpload, FrameResult, FrameFailure)
 _BINARY = {"type": "string", "format": "binary"}
-JPEG: dict[int | str, dict[str, Any]] = {200: {"content": {"image/jpeg": {"schema": _BINARY}}}}
+# Client generators know the general type, and not the picture's.
+JPEG: dict[int | str, dict[str, Any]] = {
+    200: {
+        "content": {
+            kind: {"schema": _BINARY} for kind in ("image/jpeg", "application/octet-stream")
+        }
+    }
+}
 _MEANINGS = {
     400: "The request is malformed",
     401: "The API key is missing or wrong",
