@@ -64,7 +64,9 @@ def test_the_mistakes_are_named_and_their_faces_shown_only_on_request(table, tmp
     run = gpface(*command, "--show-faces")
     wrong, _, rest = run.stdout.partition("Wrong answers: 1")[2].partition("doubtful: 8")
     assert "male/0.jpg" in wrong and "wall.png" in rest.partition("No face found: 1")[2]
-    assert (tmp_path / "r.html").read_text("utf-8").count("data:image/jpeg") == 10
+    ages = json.loads(gpface("evaluate", table, "--json").stdout)["age"]["overall"]
+    outside = ages["inside_interval"]["total"] - ages["inside_interval"]["count"]
+    assert (tmp_path / "r.html").read_text("utf-8").count("data:image/jpeg") == 10 + outside
     assert "Share it only" in run.stderr
     assert "It needs --report" in gpface("evaluate", table, "--show-faces").stderr
     assert "the same file" in gpface(*command, "--csv", tmp_path / "r.html").stderr

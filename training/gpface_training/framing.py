@@ -1,5 +1,7 @@
 """How new models frame a face. Each model stores its own copy, so a change here alters none."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpface.alignment import Template, Window
@@ -19,13 +21,16 @@ LOCATOR = Window(48, 48, span=1.1)
 ENCODER = Window(96, 96, span=1.5)
 INNER_FACE = Window(64, 64, span=1.0)
 BACKBONE = Window(224, 224, span=1.6)
-# Tighter, so that the features are of the face and not of clothes or the backdrop.
-BACKBONE_FOR_ATTRIBUTES = Window(224, 224, span=1.2)
 BACKBONE_FILL = 128
 # Figure 3 of Kim et al.: the normalised face, with hair and outline, and the inner face.
 NORMALISED = Window(256, 256, span=1.5, centre_y=-0.15)
 CROP_A = Window(46, 56, span=1.1, centre_y=-0.15)
 CROP_B = Window(16, 20, span=0.6, centre_y=-0.04)
+
+
+def for_attributes(window: Window) -> Window:
+    """A backbone's crop, made tighter so that its features are of the face and not of clothes."""
+    return replace(window, span=0.75 * window.span)
 
 
 def new_locator(graph: bytes) -> Locator:

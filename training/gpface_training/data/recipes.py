@@ -35,7 +35,8 @@ def fetched_backbone(store: ModelStore) -> BackboneRecipe | None:
     with suppress(UnknownModelError):
         model = opened(store.load(ACCURATE_MODEL))
         if isinstance(model, Model) and isinstance(model.classifier, SecondOpinion):
-            return replace(model.classifier.backbone, window=framing.BACKBONE_FOR_ATTRIBUTES)
+            backbone = model.classifier.backbone
+            return replace(backbone, window=framing.for_attributes(backbone.window))
     return None
 
 

@@ -32,6 +32,6 @@ def components_of(embeddings: Floats) -> Floats:
 
 
 def _embed(backbone: Network, faces: Sequence[TrainingFace], _cache_key: int) -> Floats:
-    window, fill = framing.BACKBONE_FOR_ATTRIBUTES, framing.BACKBONE_FILL
+    window, fill = framing.for_attributes(framing.BACKBONE), framing.BACKBONE_FILL
     crops = (crop(face.picture, face.placement, window, fill) for face in faces)
     return np.array([backbone(pixels)[0] for pixels in crops])
