@@ -60,12 +60,12 @@ def _rotations(cameras: Floats) -> Floats:
     return np.concatenate([rows, np.cross(rows[:, :1], rows[:, 1:])], 1)
 
 
-def poses(folder: Path, every: int = 1) -> tuple[Floats, Floats]:
+def poses(folder: Path) -> tuple[Floats, Floats]:
     """Ours and the reference's, for the faces that were found."""
     paths = sorted(folder.rglob("*.pts"))
     shapes = np.array([_landmarks(path)[_RIGID] for path in paths])
-    reference = reference_poses(np.stack([shapes.real, shapes.imag], 2))[::every]
-    faces = [central_face(gpface.classify(path.with_suffix(".jpg"))) for path in paths[::every]]
+    reference = reference_poses(np.stack([shapes.real, shapes.imag], 2))
+    faces = [central_face(gpface.classify(path.with_suffix(".jpg"))) for path in paths]
     ours = [[face.pose.yaw, face.pose.pitch, face.pose.roll] for face in faces if face]
     return np.array(ours), reference[[face is not None for face in faces]]
 

@@ -187,6 +187,5 @@ def _largest_first(faces: list[Face], picture: Picture) -> list[Face]:
 
 
 def _is_plausible(face: Face, picture: Picture) -> bool:
-    centre = face.placement.centre
-    inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
+    inside = picture.contains(face.placement.centre)
     return inside and 6 < face.width < 2 * min(picture.width, picture.height)

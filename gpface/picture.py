@@ -33,6 +33,9 @@ class Picture:
         self._finest = finest
         self._levels = {self._finest: pixels}
 
+    def contains(self, point: complex) -> bool:
+        return 0 <= point.real <= self.width and 0 <= point.imag <= self.height
+
     def level(self, halvings: int) -> Pixels:
         halvings = max(halvings, self._finest)
         if halvings not in self._levels:

@@ -84,11 +84,6 @@ def cell_text(cell: Cell) -> str:
             return str(cell if isinstance(cell, Integral) else round(float(cell), 6))
 
 
-def original_text(text: str) -> str:
-    """The text of a cell that was written from a `str`."""
-    return text[1:] if text.startswith("'") and _would_change(text[1:]) else text
-
-
 def _guarded(text: str, guard: str) -> str:
     # A file's name may hold bytes that are no text.
     text = text.encode(errors="backslashreplace").decode()

@@ -9,12 +9,11 @@ from typer import Option
 from gpface_cli import options
 from gpface_cli.destinations import FIGURE_SUFFIXES, check_writable, inputs_of
 from gpface_cli.output import Terminal, print_json, print_table, say
-from gpface_cli.train import Label
 
 
 def compare(
     data: options.Data,
-    label: Label = None,
+    label: options.Label = None,
     where: Annotated[
         str | None, Option(metavar="COLUMN=VALUE", help="Use only these rows.")
     ] = None,

@@ -20,9 +20,7 @@ _FILES_NAMED = 5
 def evaluate(
     data: options.Data,
     model: options.ModelName = DEFAULT_MODEL,
-    label: Annotated[
-        str | None, Option(metavar="COLUMN", help="The table's column of labels.")
-    ] = None,
+    label: options.Label = None,
     as_json: options.Json = False,
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a row for each photo.")

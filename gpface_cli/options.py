@@ -14,6 +14,7 @@ Data = Annotated[
         help="A folder with a subfolder for each label, or a CSV file (file, gender or label)."
     ),
 ]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The table's column of labels.")]
 Store = Annotated[Path | None, Option(help="The model store. Also GPFACE_STORE.")]
 Detector = Annotated[
     Literal["auto", "builtin", "yunet"] | None, Option(help="Also GPFACE_DETECTOR.")

@@ -22,7 +22,6 @@ Features = Annotated[
         "for the sparse classifier, appearance."
     ),
 ]
-Label = Annotated[str | None, Option(metavar="COLUMN", help="The table's column of labels.")]
 Appearance = Annotated[
     str | None, Option(metavar="NAME", help="Use this stored appearance model as the features.")
 ]
@@ -38,7 +37,7 @@ Promote = Annotated[
 def train(
     data: options.Data,
     name: Annotated[str, Option(help="The model's name, as in /classify?model=NAME.")],
-    label: Label = None,
+    label: options.Label = None,
     features: Features = "auto",
     classifier: Literal["gp", "sparse"] = "gp",
     appearance: Appearance = None,
@@ -91,7 +90,7 @@ def enrol(
     name: Annotated[
         str, Option(help="The model's name, as in /identify?model=NAME.")
     ] = DEFAULT_GALLERY,
-    label: Label = None,
+    label: options.Label = None,
     appearance: Annotated[
         str | None,
         Option(metavar="NAME", help="Use the sparse path on this stored appearance model."),

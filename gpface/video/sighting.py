@@ -11,6 +11,7 @@ from gpface.picture import Picture
 from gpface.pipeline import place_of
 from gpface.pose import pose_of
 from gpface.results import FaceResult
+from gpface.shortlist import overlap
 from gpface.video.changes import patch_change, patch_of
 from gpface.video.look import Look
 
@@ -90,9 +91,8 @@ def follow(picture: Picture, sightings: Sequence[Sighting], now: float) -> list[
     rest = [one for one, coasted in zip(sightings, moved, strict=True) if not coasted]
     followed: list[Sighting] = []
     for sighting in filter(None, [*moved, *_relocated(picture, rest)]):
-        centre = sighting.face.placement.centre
-        is_inside = 0 <= centre.real <= picture.width and 0 <= centre.imag <= picture.height
-        if is_inside and not is_among(sighting.face.placement, followed):
+        placement = sighting.face.placement
+        if picture.contains(placement.centre) and not is_among(placement, followed):
             followed.append(sighting)
     return followed
 
@@ -121,4 +121,4 @@ def gap(one: Similarity, other: Similarity) -> float:
 
 
 def is_among(placement: Similarity, sightings: Sequence[Sighting]) -> bool:
-    return any(gap(placement, sighting.face.placement) < 0.4 for sighting in sightings)
+    return any(overlap(placement, sighting.face.placement) for sighting in sightings)

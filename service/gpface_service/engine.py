@@ -66,12 +66,14 @@ class Engine:
                     results.append(RequestError(error.code, str(error)))
         return results
 
-    def _answer(self, work: Work[R], data: bytes, allowance: Allowance, abandoned: Event) -> R:
+    def picture_in(self, data: bytes, allowance: Allowance, abandoned: Event) -> EncodedPicture:
         if not data:
             raise malformed("No picture was sent: the upload is empty.")
         if len(data) > self.settings.max_bytes:
             raise too_large(self.settings.max_bytes)
-        picture = EncodedPicture(data, self.settings.max_pixels, allowance, abandoned)
-        result = work(picture, stopwatch := Stopwatch())
+        return EncodedPicture(data, self.settings.max_pixels, allowance, abandoned)
+
+    def _answer(self, work: Work[R], data: bytes, allowance: Allowance, abandoned: Event) -> R:
+        result = work(self.picture_in(data, allowance, abandoned), stopwatch := Stopwatch())
         metrics.record(result, stopwatch)
         return result

@@ -9,7 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpface.errors import UnwritableFileError
-from gpface.spreadsheet import Spreadsheet, cell_text, original_text, row_text
+from gpface.spreadsheet import Spreadsheet, cell_text, row_text
+
+
+def original_text(cell):
+    return cell.removeprefix("'")
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,9 @@ export function failure({ code, detail }) {
   return new Failure(code, WORDS[code] ?? detail + advice);
 }
 
-// Resolves to JSON, or to a Blob for anything else.
 export const modelQuery = (model) => new URLSearchParams(model ? { model } : {});
 
+// Resolves to JSON, or to a Blob for anything else.
 export async function call(path, { body, signal } = {}) {
   const patience = AbortSignal.timeout(1000 * (body ? UPLOAD_SECONDS : QUICK_SECONDS));
   let response, content;

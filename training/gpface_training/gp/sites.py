@@ -26,13 +26,12 @@ class Sites:
 
 @dataclass(frozen=True)
 class Likelihood:
-    """Equation 12 on f + offset + N(0, noise). A row of weight w counts as w such points."""
+    """Equation 12 on f + N(0, noise). A row of weight w counts as w such points."""
 
     y: Floats
     epsilon: float
     noise: Floats | float
     weights: Floats | float = 1.0
-    offset: Floats | float = 0.0
 
     def first_sites(self, prior_variance: Floats) -> Sites:
         """As if the rows were unrelated, which takes no factorisation."""
@@ -41,7 +40,7 @@ class Likelihood:
 
     def standard_scores(self, mean: Floats, variance: Floats) -> Floats:
         """The z of step 2, which is positive where N(mean, variance) favours the label."""
-        return self.y * (mean + self.offset) / np.sqrt(variance + self.noise)
+        return self.y * mean / np.sqrt(variance + self.noise)
 
     def log_probability(self, z: Floats) -> Floats:
         """Step 2: Z_i = epsilon + (1 - 2 epsilon) Phi(z)."""

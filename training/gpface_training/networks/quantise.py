@@ -1,4 +1,4 @@
-"""Turns a graph's convolutions to int8, which runs them two to three times as fast."""
+"""Turns a graph's convolutions to int8, which runs them faster."""
 
 import tempfile
 from collections.abc import Iterable
