@@ -29,20 +29,27 @@ BATCH = 192
 FEMALE, OLDER, DISTILLED = 0, slice(1, len(AGE_BANDS)), slice(len(AGE_BANDS), None)
 # Crops without a face, with one half as their target, so that the unfamiliar scores near zero.
 _FACELESS = 3
+_MORPHED = 80
 _AGE_WEIGHT, _DISTILLED_WEIGHT = 0.35, 1.0
 # Rare ages are drawn more often: in proportion to their number to this power.
 _AGE_EVENNESS = 0.7
 
 
 class Tower(nn.Module):
-    def __init__(self, stem: nn.Module, plan: Sequence[tuple[int, int]], middle: int) -> None:
+    def __init__(
+        self,
+        stem: nn.Module,
+        plan: Sequence[tuple[int, int]],
+        middle: int,
+        outputs: int = len(AGE_BANDS) + COMPONENTS,
+    ) -> None:
         """`middle` is the width in pixels of the part that is surely skin, eyes and mouth."""
         super().__init__()
         self.middle, width = middle, plan[-1][0]
         self.body = nn.Sequential(stem, stages(16, plan))
         # Faces are aligned, so it matters where a feature is found.
         self.places = nn.Parameter(torch.ones(width, 4, 4))
-        self.head = nn.Linear(width, len(AGE_BANDS) + COMPONENTS)
+        self.head = nn.Linear(width, outputs)
 
     def standardised(self, pixels: Tensor) -> Tensor:
         return standardise_by_middle(pixels, self.middle)
@@ -96,14 +103,16 @@ def train_tower(
         crops = [view(faces[at], rng, lenders) for at in chosen]
         size, _, channels = crops[0].shape
         crops += [scenery_patch(rng, size)[..., :channels] for _ in range(_FACELESS)]
-        outputs, rows = network(as_batch(crops)), torch.tensor(chosen)
+        pixels, rows = as_batch(crops), torch.tensor(chosen)
         targets = functional.pad(labels[rows], (0, 0, 0, _FACELESS), value=0.5)
+        _morph(tower, pixels[:_MORPHED], targets[:_MORPHED], rng)
+        outputs = network(pixels)
         losses = functional.binary_cross_entropy_with_logits(
             outputs[:, : OLDER.stop], targets, reduction="none"
         ).mean(0)
-        known = rows < len(taught)
+        known = (rows < len(taught)) & (torch.arange(len(rows)) >= _MORPHED)
         misses = outputs[: len(rows)][known, DISTILLED] - taught[rows[known]]
-        distilled = misses.square().mean(1).sum() / (BATCH * portrait_share**0.5)
+        distilled = misses.square().mean(1).sum() / ((BATCH - _MORPHED) * portrait_share**0.5)
         return losses[FEMALE] + _AGE_WEIGHT * losses[OLDER].sum() + _DISTILLED_WEIGHT * distilled
 
     def validate(network: nn.Module) -> str:
@@ -111,6 +120,14 @@ def train_tower(
 
     optimise(tower, batch_loss, validate, steps, checkpoint, rate=rate)
     return tower
+
+
+def _morph(tower: Tower, pixels: Tensor, targets: Tensor, rng: Random) -> None:
+    """Mixup (Zhang et al., 2018), in place. Aligned faces blend into faces that could exist."""
+    shares = torch.tensor([rng.uniform(0, 0.5) for _ in targets])[:, None]
+    even = tower.standardised(pixels)
+    pixels.copy_(128 + 40 * even.lerp(even.roll(1, 0), shares[..., None, None]))
+    targets.lerp_(targets.roll(1, 0), shares)
 
 
 def _drawing_weights(faces: Sequence[TrainingFace]) -> list[float]:

@@ -32,7 +32,7 @@ def face_view(face: TrainingFace, rng: Random | None, _: Lenders) -> Pixels:
         if face.points is not None and rng.random() < 0.5:
             pixels = augment.turn_head(augment.replace_backdrop(pixels, rng, 0.55), rng)
         pixels = surroundings.change(grey(pixels), rng, framing.INNER_FACE.span, chance=0.06)
-        pixels = _roughen(pixels, rng, cut=0.14, chance=0.15 if face.points is None else 0.35)
+        pixels = roughen(pixels, rng, cut=0.14, chance=0.15 if face.points is None else 0.35)
     return cv2.resize(pixels, (32, 32), interpolation=cv2.INTER_AREA)[..., None]
 
 
@@ -55,7 +55,7 @@ def context_view(face: TrainingFace, rng: Random | None, lenders: Lenders) -> Pi
     if is_portrait:
         pixels = augment.turn_head(pixels, rng)
     pixels = surroundings.change(pixels, rng, framing.ENCODER.span, chance=0.08)
-    pixels = _roughen(pixels, rng, cut=0.3, chance=0.35 if is_portrait else 0.12)
+    pixels = roughen(pixels, rng, cut=0.3, chance=0.35 if is_portrait else 0.12)
     return cv2.cvtColor(grey(pixels), cv2.COLOR_GRAY2RGB) if rng.random() < 0.35 else pixels
 
 
@@ -64,7 +64,7 @@ def _skin_colour(rng: Random) -> Pixels:
     return np.array([1 + 0.2 * warmth, 1 - 0.07 * warmth, 1 - 0.2 * warmth, 0])
 
 
-def _roughen(pixels: Pixels, rng: Random, *, cut: float, chance: float) -> Pixels:
+def roughen(pixels: Pixels, rng: Random, *, cut: float, chance: float) -> Pixels:
     if rng.random() < 0.8:
         pixels = augment.relight(pixels, rng, 0.5 + 1.5 * chance)
     if rng.random() < chance + 0.1:
