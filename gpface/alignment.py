@@ -37,6 +37,10 @@ class Window:
     span: float
     centre_y: float = 0.0
 
+    def step(self, placement: Similarity) -> float:
+        """From one of the crop's pixels to the next, in the picture's."""
+        return abs(placement.axis) * self.span / self.width
+
 
 @dataclass(frozen=True)
 class Template:
@@ -81,7 +85,3 @@ def crop(
         borderMode=cv2.BORDER_REPLICATE if fill is None else cv2.BORDER_CONSTANT,
         borderValue=(fill or 0,) * 3,
     )
-
-
-def grey(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)

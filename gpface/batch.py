@@ -5,6 +5,7 @@ import pickle
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent import futures
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
@@ -16,6 +17,7 @@ from gpface.model import Model
 from gpface.options import ClassifyOptions
 from gpface.pipeline import Pipeline
 from gpface.results import Classification
+from gpface.threads import use_one_thread_per_picture
 
 T = TypeVar("T")
 Outcome = Classification | GpfaceError
@@ -48,24 +50,22 @@ class Job:
 
 
 def on_this_machine(job: Job, files: Sequence[Path]) -> Generator[Outcome]:
-    if len(files) < 2:
-        yield from map(job.answer, files)
-        return
-    from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-    from multiprocessing import get_context
-
-    from gpface.threads import use_one_thread_per_picture
-
-    cores = usable_cores()
-    if cores > 1 and len(files) >= _FILES_WORTH_PROCESSES:
-        sent = (pickle.dumps(job),)
-        with ProcessPoolExecutor(cores, get_context("spawn"), _start_worker, sent) as processes:
-            yield from _in_order(lambda b: processes.submit(_answer_here, b), _tasks(files), cores)
-    else:
+    cores = 1
+    if len(files) > 1:
         use_one_thread_per_picture()
-        with ThreadPoolExecutor(cores) as threads:
+        cores = usable_cores()
+    if cores == 1:
+        yield from map(job.answer, files)
+    elif len(files) < _FILES_WORTH_PROCESSES:
+        with futures.ThreadPoolExecutor(cores) as threads:
             alone = ([file] for file in files)
             yield from _in_order(lambda b: threads.submit(_answer_each, job, b), alone, cores)
+    else:
+        from multiprocessing import get_context
+
+        start = get_context("spawn"), _start_worker, (pickle.dumps(job),)
+        with futures.ProcessPoolExecutor(cores, *start) as processes:
+            yield from _in_order(lambda b: processes.submit(_answer_here, b), _tasks(files), cores)
 
 
 def on_cluster(job: Job, files: Sequence[Path], client: Any) -> Generator[Outcome]:
@@ -125,8 +125,6 @@ def _answer_each(job: Job, sources: Iterable[Source]) -> list[Outcome]:
 
 
 def _open_job(pickled: bytes) -> Job:
-    from gpface.threads import use_one_thread_per_picture
-
     use_one_thread_per_picture()
     return pickle.loads(pickled)
 

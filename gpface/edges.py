@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gpface.alignment import Window, crop, grey
+from gpface.alignment import Window, crop
 from gpface.arrays import Floats, Pixels
 from gpface.locator import Face
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 from gpface.recipes import Recipe
 
 

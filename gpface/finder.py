@@ -47,8 +47,8 @@ class FaceFinder:
         proposals = self.propose(picture, self.search_pixels(picture))
         return self.look_closer(picture, self.refine(picture, proposals))
 
-    def search_pixels(self, picture: Picture) -> Pixels:
-        return picture.scaled(self.scale(picture))
+    def search_pixels(self, picture: Picture, closer: float = 1) -> Pixels:
+        return picture.scaled(closer * self.scale(picture), in_colour=self.detector.sees_colour)
 
     def propose(self, picture: Picture, pixels: Pixels) -> list[Proposal]:
         size = pixels.shape[1], pixels.shape[0]
@@ -86,7 +86,7 @@ class FaceFinder:
             return faces
         proposals = [
             Proposal(placement, log_odds + _SECOND_SEARCH_LOG_ODDS)
-            for placement, log_odds in self.propose(picture, picture.scaled(_CLOSER * scale))
+            for placement, log_odds in self.propose(picture, self.search_pixels(picture, _CLOSER))
             if not any(overlap(placement, face.placement) for face in faces)
         ]
         return _largest_first(self.confirmed(picture, proposals, faces), picture)
@@ -127,11 +127,9 @@ class FaceFinder:
         settled: list[_Sighting] = []
         pass_marks = self.locator.pass_marks
         for number, pass_mark in enumerate(pass_marks, 1):
-            # Most proposals end at the first pass, and are not worth decoding a JPEG again.
-            shown = picture.at_hand() if number == 1 else picture
             sightings = _without_overlaps(
                 sighting
-                for sighting in self._look(shown, proposals)
+                for sighting in self._look(picture.at_hand(), proposals)
                 if sighting.log_odds >= pass_mark and _is_plausible(sighting.face, picture)
             )
             proposals = []
@@ -140,6 +138,9 @@ class FaceFinder:
                     settled.append(sighting)
                 else:
                     proposals.append(Proposal(sighting.face.placement, sighting.start.log_odds))
+                    # Only a likely face is worth decoding a JPEG again, more finely.
+                    if sighting.log_odds >= pass_marks[-1]:
+                        picture.level_for(self.locator.window.step(sighting.face.placement))
         faces = [sighting.face for sighting in _without_overlaps(settled)]
         if self.referee and faces:
             _, log_odds = self.referee.locate(picture, [face.placement for face in faces])

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from gpface.alignment import Similarity, Template, Window, crop, grey
+from gpface.alignment import Similarity, Template, Window, crop
 from gpface.arrays import Floats, Points
 from gpface.network import Network
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 
 _FACES_AT_ONCE = 32
 
@@ -41,7 +41,7 @@ class Locator:
         self, picture: Picture, placements: Sequence[Similarity]
     ) -> tuple[list["Face"], Floats]:
         """For each placement, the face that would be there and the log odds that it is."""
-        crops = np.stack([grey(crop(picture, placement, self.window)) for placement in placements])
+        crops = np.array([grey(crop(picture, placement, self.window)) for placement in placements])
         batches = [
             self.network(crops[at : at + _FACES_AT_ONCE])
             for at in range(0, len(crops), _FACES_AT_ONCE)

@@ -18,6 +18,10 @@ def finest_level(width: int, height: int) -> int:
     return halvings
 
 
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+
+
 class Picture:
     """RGB pixels, where level k is the picture halved k times.
 
@@ -51,9 +55,10 @@ class Picture:
         """The picture as far as it has been decoded."""
         return self
 
-    def scaled(self, scale: float) -> Pixels:
+    def scaled(self, scale: float, *, in_colour: bool = True) -> Pixels:
         size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
-        return cv2.resize(self.level(max(0, math.floor(0.05 - math.log2(scale)))), size)
+        level = self.level(max(0, math.floor(0.05 - math.log2(scale))))
+        return cv2.resize(level if in_colour else grey(level), size)
 
     def _make_level(self, halvings: int) -> Pixels:
         finer = self.level(halvings - 1)

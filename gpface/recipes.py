@@ -8,13 +8,13 @@ from typing import ClassVar, NamedTuple
 import cv2
 import numpy as np
 
-from gpface.alignment import Window, crop, grey
+from gpface.alignment import Window, crop
 from gpface.appearance.model import AppearanceModel
 from gpface.arrays import Floats, Pixels, Points
 from gpface.haste import begin_slow_work
 from gpface.locator import Face, Locator
 from gpface.network import Network
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 
 _FACES_AT_ONCE = 8
 
@@ -54,7 +54,7 @@ class EncoderRecipe(Recipe):
     def encode(self, crops: Sequence[Pixels]) -> Reading:
         """An encoder's second output, if it has one, is the ages."""
         batches = (crops[at : at + _FACES_AT_ONCE] for at in range(0, len(crops), _FACES_AT_ONCE))
-        outputs = zip(*(self.encoder(np.stack(batch)) for batch in batches), strict=True)
+        outputs = zip(*(self.encoder(np.array(batch)) for batch in batches), strict=True)
         return Reading(*(np.concatenate(output, dtype=float) for output in outputs))
 
 

@@ -6,9 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from gpface.alignment import grey
 from gpface.arrays import Array, Floats, Points
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 
 
 @dataclass(frozen=True)

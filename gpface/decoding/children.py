@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
-import numpy as np
 import psutil
 
 from gpface.arrays import Pixels
 from gpface.decoding.allowance import Allowance, OverAllowanceError
 from gpface.decoding.formats import damaged
-from gpface.decoding.messages import READY, REPLY, REQUEST, receive, send
+from gpface.decoding.messages import READY, REPLY, REQUEST, receive, receive_pixels, send
 from gpface.errors import DecoderUnavailableError
 from gpface.limits import KEPT_PIXELS
 
@@ -30,16 +29,18 @@ _ENVIRONMENT = {
     "MALLOC_TRIM_THRESHOLD_": str(2**23),
 }
 _WATCH_SECONDS = 0.01
+# Four times the usual size, so that the two processes take turns less often.
+_PIPE_BYTES = 2**18
 
 
 class _Child:
     def __init__(self) -> None:
         inherited = {name: value for name, value in os.environ.items() if "GPFACE_" not in name}
         path = {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-        pipe = subprocess.PIPE
+        pipe, environment = subprocess.PIPE, inherited | _ENVIRONMENT | path
         try:
             process = subprocess.Popen(
-                _COMMAND, stdin=pipe, stdout=pipe, env=inherited | _ENVIRONMENT | path
+                _COMMAND, stdin=pipe, stdout=pipe, env=environment, pipesize=_PIPE_BYTES
             )
             self.stop = weakref.finalize(self, _stop, process)
             assert process.stdin and process.stdout
@@ -59,15 +60,14 @@ class _Child:
                 width, height, columns, rows = REPLY.unpack(receive(self._replies, REPLY.size))
                 if rows * columns > KEPT_PIXELS:
                     raise ChildProcessError
-                content = receive(self._replies, rows * columns * 3)
+                pixels = receive_pixels(self._replies, rows, columns)
         except BaseException:
             self.stop()
             raise
         _idle.append(self)
         if not width * height:
             raise damaged()
-        pixels = np.frombuffer(content, np.uint8).reshape(rows, columns, 3) if content else None
-        return (width, height), pixels
+        return (width, height), pixels if pixels.size else None
 
     @contextmanager
     def _watched(self, allowance: Allowance, abandoned: Event | None) -> Iterator[None]:

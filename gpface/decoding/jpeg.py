@@ -31,7 +31,7 @@ _STRETCH = 2**16
 _MOST_SCANS, _MOST_SEGMENTS, _MOST_TABLE_BYTES = 100, 4096, 2**16
 _USUAL_SCANS, _CMYK = 20, 4
 # Up to this size, one full decode is cheaper than risking a second one for a small face.
-_DECODE_WHOLE_PIXELS = 500_000
+_DECODE_WHOLE_PIXELS = 300_000
 # A frame's header holds the precision, the height, the width and the number of colours.
 _FRAME, _FRAMES = struct.Struct(">BHHB"), set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 

@@ -20,7 +20,9 @@ class LazyPicture(Picture):
         if not self._levels:
             return self
         finest = min(self._levels)
-        return Picture(self._levels[finest], (self.width, self.height), finest)
+        picture = Picture(self._levels[finest], (self.width, self.height), finest)
+        picture._levels = self._levels
+        return picture
 
     def _make_level(self, halvings: int) -> Pixels:
         if halvings > _MOST_HALVINGS or any(level < halvings for level in self._levels):

@@ -1,7 +1,12 @@
 """What passes through a child's pipes. Nothing is pickled, since a child may be corrupted."""
 
 import struct
+from io import BufferedReader
 from typing import IO
+
+import numpy as np
+
+from gpface.arrays import Pixels
 
 READY = b"\1"
 # The length of the file that follows, and the most pixels that are worth decoding.
@@ -14,6 +19,15 @@ def receive(pipe: IO[bytes], count: int) -> bytes:
     if len(data := pipe.read(count)) < count:
         raise EOFError
     return data
+
+
+def receive_pixels(pipe: IO[bytes], rows: int, columns: int) -> Pixels:
+    """Into an array, for which NumPy asks for huge pages: they are filled several times as fast."""
+    assert isinstance(pipe, BufferedReader)
+    pixels = np.empty(rows * columns * 3, np.uint8)
+    if pipe.readinto(pixels.data) < pixels.size:
+        raise EOFError
+    return pixels.reshape(rows, columns, 3)
 
 
 def send(pipe: IO[bytes], *parts: bytes | memoryview) -> None:

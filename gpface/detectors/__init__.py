@@ -17,6 +17,9 @@ class Detector(Protocol):
     def name(self) -> str: ...
 
     @property
+    def sees_colour(self) -> bool: ...
+
+    @property
     def looks_closer(self) -> bool:
         """Whether a second, finer search finds enough to be worth its time."""
 

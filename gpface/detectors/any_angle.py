@@ -17,7 +17,7 @@ _MIN_LOG_ODDS = -1.5
 
 
 class YuNetAtAnyAngle:
-    name, looks_closer = "yunet", False
+    name, sees_colour, looks_closer = "yunet", True, False
 
     def __init__(self, upright: YuNet) -> None:
         self.upright, self._turned = upright, Builtin(min_log_odds=_MIN_LOG_ODDS)

@@ -2,16 +2,18 @@
 
 import cmath
 import math
+from bisect import bisect
 from importlib.resources import files
 from operator import itemgetter
 
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, grey
+from gpface.alignment import Similarity
 from gpface.arrays import Floats, Pixels
 from gpface.detectors import Proposal
 from gpface.network import Network
+from gpface.picture import grey
 
 FILE_NAME = "builtin.onnx"
 # The network gives a map at each stride. A cell holds the log odds of a face, its offset in
@@ -24,6 +26,8 @@ _ANY_CELL_LOG_ODDS, _NEIGHBOURS = -2.0, np.ones((3, 3), np.uint8)
 # The locator judges better, so these log odds count for less than its own.
 _WEIGHT = 0.6
 _MOST_CELLS = 2048
+# In face units.
+_AGREEMENT = 0.35
 # A level with a shorter side below this holds no face too large for the coarse map.
 _LAST_LEVEL_SIDE = 52
 _LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 6)
@@ -33,7 +37,7 @@ _Cell = tuple[float, complex, complex]
 
 
 class Builtin:
-    name, looks_closer = "builtin", True
+    name, sees_colour, looks_closer = "builtin", False, True
 
     def __init__(self, graph: bytes | None = None, min_log_odds: float = _MIN_LOG_ODDS) -> None:
         self._min_log_odds, self._any_cell = min_log_odds, max(min_log_odds, _ANY_CELL_LOG_ODDS)
@@ -56,8 +60,8 @@ class Builtin:
         maps = self._network(batch, [f"stride_{stride}" for stride in strides])
         for stride, (values,) in zip(strides, maps, strict=True):
             across, down = stride * size[0] / width, stride * size[1] / height
-            least = cv2.dilate(values[0], _NEIGHBOURS).clip(self._min_log_odds, self._any_cell)
-            rows, columns = np.nonzero(values[0] >= least)
+            least = np.minimum(cv2.dilate(values[0], _NEIGHBOURS), self._any_cell)
+            rows, columns = (values[0] >= np.maximum(least, self._min_log_odds)).nonzero()
             found = zip(
                 rows.tolist(), columns.tolist(), values[:, rows, columns].T.tolist(), strict=True
             )
@@ -81,16 +85,17 @@ def local_contrast(pixels: Pixels) -> Floats:
 
 def _merged(cells: list[_Cell]) -> list[Proposal]:
     """Each strongest cell takes the mean of those that agree with it on place, size and roll."""
-    centres = np.array([centre for _, centre, _ in cells], np.complex64)
+    from_the_left = sorted((centre.real, index) for index, (_, centre, _) in enumerate(cells))
     left, proposals = set(range(len(cells))), []
     for index, (log_odds, centre, axis) in enumerate(cells):
         if index not in left:
             continue
-        total, mean_centre, mean_axis = 0.0, 0j, 0j
-        near = abs(centres - centre) < 0.35 * abs(axis)
-        for other in left.intersection(near.nonzero()[0].tolist()):
+        total, mean_centre, mean_axis, reach = 0.0, 0j, 0j, _AGREEMENT * abs(axis)
+        first, last = (bisect(from_the_left, (centre.real + by, 0)) for by in (-reach, reach))
+        for _, other in from_the_left[first:last]:
             other_odds, other_centre, other_axis = cells[other]
-            if abs(other_axis - axis) < 0.35 * (abs(other_axis) + abs(axis)):
+            is_near = other in left and abs(other_centre - centre) < reach
+            if is_near and abs(other_axis - axis) < _AGREEMENT * abs(other_axis) + reach:
                 left.remove(other)
                 total += (weight := 1 / (1 + math.exp(-other_odds)))
                 mean_centre += weight * other_centre

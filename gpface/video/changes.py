@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.arrays import Array, Floats, Pixels
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 
 _FACE = Window(32, 40, 0.72, -0.12)
 # Head, shoulders and chest, in face units.
@@ -37,7 +37,7 @@ def patch_change(before: Floats, after: Floats) -> float:
 
 
 def thumbnail_of(picture: Picture, search_scale: float) -> Pixels:
-    return cv2.LUT(grey(picture.scaled(search_scale * _THUMBNAIL_SCALE)), _ROOTS)
+    return cv2.LUT(picture.scaled(search_scale * _THUMBNAIL_SCALE, in_colour=False), _ROOTS)
 
 
 @dataclass(frozen=True)

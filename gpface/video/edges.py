@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.arrays import Floats
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 
 # For each block, the mean over many faces, and then the ways in which faces most often vary, scaled
 # by how much each is to be damped. `gpface_training.usual_edges` makes it.

@@ -43,8 +43,7 @@ def next_scene(
     if not last or last.setting != setting:
         last = Scene([], None, setting)
     # The finest level first, since a JPEG's coarser ones then need no decoding of their own.
-    window = finder.locator.window
-    steps = (abs(one.face.placement.axis) * window.span / window.width for one in last.sightings)
+    steps = (finder.locator.window.step(one.face.placement) for one in last.sightings)
     picture.level_for(min([1 / scale, *steps]))
     stopwatch.lap("decode")
 

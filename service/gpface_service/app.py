@@ -18,7 +18,7 @@ from gpface_service.engine import Engine
 from gpface_service.logs import RequestLog
 from gpface_service.openapi import add_other_models
 from gpface_service.problems import answer_errors_as_problems
-from gpface_service.routes import router
+from gpface_service.routes import picture_router, router
 from gpface_service.settings import ServiceSettings
 
 _PAGE, _REFERENCE = (Path(__file__).parent / name for name in ("page", "reference"))
@@ -59,6 +59,7 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
         redoc_url=None,
     )
     app.state.engine = engine
+    app.include_router(picture_router)
     app.include_router(router)
     app.mount("/page", _PageFiles(directory=_PAGE))
     app.mount("/reference", StaticFiles(directory=_REFERENCE))

@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable
 
-from uvicorn.protocols.http.h11_impl import H11Protocol
+from httptools import HttpRequestParser
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
 
@@ -14,25 +16,48 @@ logger = logging.getLogger(__name__)
 
 # What keeping one fragment of a message costs, however short it is.
 _FRAGMENT_BYTES = 128
+_MOST_HEAD_BYTES, _MOST_PIPELINED = 2**16, 32
 
 
-class HttpConnection(H11Protocol):
-    """Closes when a request's head is late. On h11, as httptools drops a body that offers h2c."""
+class HttpConnection(HttpToolsProtocol):
+    """Closes when a request's head is late or long, and reads a body that offers HTTP/2."""
 
     _late: asyncio.TimerHandle | None = None
+    _newest = b""
+    # Since the last piece of a body, or the end of a request.
+    _head_bytes = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._expect_head()
 
     def data_received(self, data: bytes) -> None:
-        before = self.cycle
+        before, self._newest = self.cycle, data
+        self._head_bytes += len(data)
         super().data_received(data)
+        self._newest = b""
         # A connection that has become a WebSocket is no longer listed.
         if self.cycle is not before or self not in self.connections:
             self._stop_expecting()
+        elif self._head_bytes > _MOST_HEAD_BYTES:
+            self.send_400_response("The request's head is too long.")
         elif before is None or before.response_complete:
             self._expect_head()
+
+    def on_headers_complete(self) -> None:
+        if len(self.pipeline) > _MOST_PIPELINED:
+            raise ValueError("The parser turns this into a 400")
+        if not self.parser.should_upgrade() or self._should_upgrade():
+            super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        if not self.parser.should_upgrade():
+            super().on_message_complete()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_expecting()
@@ -48,7 +73,17 @@ class HttpConnection(H11Protocol):
             self._late = None
 
     def _unsupported_upgrade_warning(self) -> None:
-        """Java's client offers HTTP/2 with every request, and declining is no fault."""
+        """Java's client offers HTTP/2 with every request, and the parser stops at the offer.
+
+        So the request is parsed again without it.
+        """
+        stop, method = sys.exception(), self.parser.get_method()
+        if stop is None or method == b"CONNECT":
+            return self.send_400_response("This is not a proxy.")
+        lines = [b"%b %b HTTP/%b" % (method, self.url, self.parser.get_http_version().encode())]
+        lines += [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
+        self.parser = HttpRequestParser(self)
+        self.data_received(b"\r\n".join([*lines, b"", self._newest[stop.args[0] :]]))
 
 
 class StreamConnection(WebSocketsSansIOProtocol):

@@ -1,10 +1,12 @@
 """The HTTP and WebSocket routes."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from fastapi import APIRouter, Request, Response, Security, WebSocket
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import BaseModel, Field
@@ -25,6 +27,8 @@ from gpface_service.uploads import Upload
 T = TypeVar("T")
 Options = TypeVar("Options", bound=SearchOptions)
 SUBPROTOCOL = "gpface"
+# Most work is done within this time, and so never pays for watching its client.
+_USUAL_SECONDS = 0.01
 
 
 class Health(BaseModel):
@@ -62,11 +66,27 @@ class _ApiKey(HTTPBearer):
         access.check_key(request, _engine(request).settings)
 
 
-router = APIRouter(generate_unique_id_function=lambda route: route.name)
+class _PictureRoute(APIRoute):
+    """Checks the key and calls the endpoint. FastAPI's own way is a third of a request's overhead.
+
+    The dependencies and the return type serve only to describe the route.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        async def handle(request: Request) -> Response:
+            access.check_key(request, _engine(request).settings)
+            answer: BaseModel = await self.endpoint(request)
+            return Response(answer.model_dump_json(), media_type="application/json")
+
+        return handle
+
+
+_new_router = partial(APIRouter, generate_unique_id_function=lambda route: route.name)
+picture_router, router = _new_router(route_class=_PictureRoute), _new_router()
 _GUARDED = [Security(_ApiKey(scheme_name="ApiKey", description="Only if GPFACE_API_KEY is set."))]
 
 
-@router.post(
+@picture_router.post(
     "/classify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
@@ -77,7 +97,7 @@ async def classify(request: Request) -> Classification:
     return await _answer_upload(request, _options(ClassifyQuery, request))
 
 
-@router.post(
+@picture_router.post(
     "/classify/batch",
     dependencies=_GUARDED,
     responses=openapi.problems(400, 401, 404, 408, 413, 422, 500, 503),
@@ -98,7 +118,7 @@ async def classify_batch(request: Request) -> BatchResults:
     )
 
 
-@router.post(
+@picture_router.post(
     "/identify",
     dependencies=_GUARDED,
     responses=openapi.problems(),
@@ -188,11 +208,16 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
         await request.receive()
         patience.reschedule(0)
 
-    leaving = asyncio.create_task(notice_leaving())
+    def watch() -> None:
+        watching.append(asyncio.create_task(notice_leaving()))
+
+    watching: list[asyncio.TimerHandle | asyncio.Task[None]] = [
+        asyncio.get_running_loop().call_later(_USUAL_SECONDS, watch)
+    ]
     try:
         async with asyncio.timeout(None) as patience:
             return await work
     except TimeoutError:
         raise client_gone() from None
     finally:
-        leaving.cancel()
+        watching[-1].cancel()

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from python_multipart.exceptions import FormParserError
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
-from starlette.requests import ClientDisconnect
+from starlette.types import Message
 
 from gpface_service.errors import RequestError, client_gone, malformed, too_large
 from gpface_service.settings import ServiceSettings
@@ -97,24 +97,20 @@ class Upload:
             raise too_large(limit)
         clock = asyncio.get_running_loop().time
         deadline, received = clock() + self._settings.upload_seconds, 0
-        try:
-            async with aclosing(self._request.stream()) as stream:
-                while True:
-                    async with asyncio.timeout_at(
-                        min(deadline, clock() + self._settings.idle_seconds)
-                    ):
-                        chunk = await anext(stream, None)
-                    if chunk is None:
-                        return
-                    received += len(chunk)
-                    if received > limit:
-                        raise too_large(limit)
-                    self._take_bytes(len(chunk))
-                    yield chunk
-        except TimeoutError:
-            raise RequestError("upload_timeout", "The body arrived too slowly.") from None
-        except ClientDisconnect:
-            raise client_gone() from None
+        message: Message = {"more_body": True}
+        while message.get("more_body"):
+            try:
+                async with asyncio.timeout_at(min(deadline, clock() + self._settings.idle_seconds)):
+                    message = await self._request.receive()
+            except TimeoutError:
+                raise RequestError("upload_timeout", "The body arrived too slowly.") from None
+            if message["type"] == "http.disconnect":
+                raise client_gone()
+            received += len(chunk := message.get("body", b""))
+            if received > limit:
+                raise too_large(limit)
+            self._take_bytes(len(chunk))
+            yield chunk
 
 
 async def _taken(part: UploadFile) -> bytes:

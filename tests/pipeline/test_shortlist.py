@@ -37,7 +37,7 @@ def test_scenery_gets_a_few_looks_however_busy_it_is(log_odds):
 
 
 class Blind:
-    name, looks_closer = "blind", False
+    name, sees_colour, looks_closer = "blind", False, False
 
     def propose(self, pixels):
         return []

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 import psutil
@@ -101,3 +101,52 @@ def test_idle_streams_do_not_keep_their_last_frames(server):
         answers = pool.map(lambda stream: stream.send(frame) or stream.recv(60), streams)
         assert all(json.loads(answer)["faces"] for answer in answers)
         wait_until(lambda: worker.memory_info().rss - before < count * len(frame) / 2, seconds=10)
+
+
+def answers_to(server, *pieces):
+    """All that comes back until the server closes the connection."""
+    answer = b""
+    with socket.create_connection(("127.0.0.1", server.port), 30) as connection, suppress(OSError):
+        for piece in pieces:
+            connection.sendall(piece)
+        while more := connection.recv(2**16):
+            answer += more
+    return answer
+
+
+def test_an_offer_of_http2_keeps_the_query_the_headers_and_the_next_request(server):
+    head = (
+        b"POST /classify?min_probability=1 HTTP/1.1\r\nHost: x\r\nX-Request-ID: offered\r\n"
+        b"Connection: Upgrade\r\nUpgrade: h2c\r\nContent-Length: %d\r\n\r\n" % len(WOMAN)
+    )
+    last = HEALTH.replace(b"Host", b"Connection: close\r\nHost")
+    answer = answers_to(server, head[:-9], head[-9:] + WOMAN + last)
+    assert answer.count(b"HTTP/1.1 200") == 2
+    assert b"x-request-id: offered" in answer
+    assert b'"uncertain":true' in answer
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        b"GET /",
+        b"GET /healthz HTTP/1.1\r\nHost: ",
+        b"POST /classify HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nTrailer: ",
+    ],
+)
+def test_a_head_without_an_end_is_cut_off(server, start):
+    with socket.create_connection(("127.0.0.1", server.port), 30) as connection:
+        connection.sendall(start)
+        with pytest.raises(ConnectionError):
+            connection.sendall(b"a" * 2**26)
+
+
+def test_a_few_requests_may_be_sent_ahead_but_not_thousands(server):
+    last = HEALTH.replace(b"Host", b"Connection: close\r\nHost")
+    assert answers_to(server, HEALTH * 9 + last).count(b"200 OK") == 10
+    assert answers_to(server, HEALTH * 2000 + last).count(b"200 OK") < 100
+
+
+def test_a_request_for_a_tunnel_is_refused(server):
+    request = b"CONNECT 127.0.0.1:%d HTTP/1.1\r\nHost: x\r\n\r\n" % server.port
+    assert answers_to(server, request).startswith(b"HTTP/1.1 400")

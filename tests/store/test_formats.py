@@ -49,7 +49,7 @@ class OneProposal:
     """The detector is a setting and no part of a model, so it is held still here."""
 
     name = "fixed"
-    looks_closer = False
+    sees_colour = looks_closer = False
 
     def propose(self, pixels):
         height, width = pixels.shape[:2]

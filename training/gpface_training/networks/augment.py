@@ -8,8 +8,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, grey
+from gpface.alignment import Similarity
 from gpface.arrays import Pixels
+from gpface.picture import grey
 from gpface_training.networks.scenery import scenery_patch
 
 

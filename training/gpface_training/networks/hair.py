@@ -13,8 +13,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.arrays import Pixels
+from gpface.picture import grey
 from gpface_training import framing
 from gpface_training.networks import augment, surroundings
 from gpface_training.networks.corpus import Corpus, TrainingFace

@@ -6,9 +6,9 @@ from random import Random
 
 import cv2
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.finder import FaceFinder
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 from gpface_training import framing
 from gpface_training.data.extraction import labelled_face
 from gpface_training.networks import augment

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from joblib import Memory
 
-from gpface.alignment import Similarity, grey
+from gpface.alignment import Similarity
 from gpface.arrays import Points
 from gpface.detectors.yunet import Detection, YuNet
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 from gpface_training.framing import TEMPLATE
 from gpface_training.networks.corpus import Corpus, Split, read_picture
 from gpface_training.networks.teacher import averaged_points, shift_eyes_as_usual

@@ -12,9 +12,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.arrays import Pixels, Points
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 from gpface_training.framing import TEMPLATE
 from gpface_training.networks import augment, wear
 from gpface_training.networks.corpus import FAIRFACE_PLACEMENT, Corpus, Split, TrainingFace

@@ -5,8 +5,8 @@ from random import Random
 import cv2
 import numpy as np
 
-from gpface.alignment import grey
 from gpface.arrays import Pixels
+from gpface.picture import grey
 from gpface_training.networks import augment
 from gpface_training.networks.scenery import scenery_patch
 

@@ -5,10 +5,10 @@ import cmath
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, Window, crop, grey
+from gpface.alignment import Similarity, Window, crop
 from gpface.arrays import Points
 from gpface.detectors.yunet import YuNet
-from gpface.picture import Picture
+from gpface.picture import Picture, grey
 from gpface_training.framing import MIRRORED_ORDER, TEMPLATE
 
 # (span, turn in radians) of each view; every view is also shown mirrored.

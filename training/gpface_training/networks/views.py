@@ -6,8 +6,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from gpface.alignment import Similarity, crop, grey
+from gpface.alignment import Similarity, crop
 from gpface.arrays import Pixels
+from gpface.picture import grey
 from gpface_training import framing
 from gpface_training.networks import augment, surroundings
 from gpface_training.networks.corpus import TrainingFace
