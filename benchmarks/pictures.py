@@ -38,6 +38,10 @@ class Sitting:
     def crowd(self) -> bytes:
         return _saved(self.scene(1920, 1440, 4, 5))
 
+    def group(self, count: int) -> bytes:
+        """An even number of faces in two rows, each with a cell of 320 x 360 pixels."""
+        return _saved(self.scene(160 * count, 720, 2, count // 2))
+
     def from_a_phone(self, format: str) -> bytes:
         return _saved(self.scene(4032, 3024), format)
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 GPFACE = [sys.executable, "-m", "gpface_cli"]
 RIVAL = [os.environ.get("RIVAL_PYTHON", ".venv/rival/bin/python"), "-m", "benchmarks.rival"]
@@ -26,12 +27,19 @@ class Server:
     def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
 
-    def post(self, picture: bytes) -> int:
+    def post(self, picture: bytes, path: str = "/classify") -> int:
         """The status of the answer, on a connection of its own."""
         with closing(self.connect()) as connection:
-            connection.request("POST", "/classify", picture)
+            connection.request("POST", path, picture)
             (response := connection.getresponse()).read()
         return response.status
+
+
+def run_gpface(words: str, folder: Path) -> None:
+    """In `folder`, which is also its store and its cache."""
+    environment = os.environ | {"GPFACE_STORE": str(folder), "GPFACE_CACHE": str(folder)}
+    command = [*GPFACE, *words.split()]
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
 
 def on_cores(count: int) -> list[str]:

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from gpface import load_model
 from gpface.accurate.fetch import fetch_accurate
-from gpface.detectors.yunet_file import FILE_NAME
+from gpface.detectors.yunet_file import YUNET
 from gpface.errors import BackboneUnavailableError
 from gpface.pipeline import Pipeline
 from gpface.settings import Settings
@@ -45,7 +45,7 @@ def test_data():
 
 @pytest.fixture(scope="session")
 def yunet_path(test_data):
-    return test_data / "models" / FILE_NAME
+    return test_data / "models" / YUNET.name
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gpface import __version__
 from gpface.accurate.blueprint import Blueprint
-from gpface.accurate.source import REPOSITORY, REVISION, load_backbone
+from gpface.accurate.source import WEIGHTS, load_backbone
 from gpface.stored import load_model, save_model
 from gpface_store import ModelStore
 from gpface_store.errors import ModelNameError, UnreadableModelError
@@ -17,7 +17,7 @@ def fetch_accurate(store: ModelStore, source: Path | None = None) -> str:
     blueprint = Blueprint.read()
     record = {
         "method": f"A second opinion on default {blueprint.base}",
-        "backbone": f"{REPOSITORY}@{REVISION}, Apache-2.0",
+        "backbone": f"{WEIGHTS.repository}@{WEIGHTS.revision}, Apache-2.0",
         "gpface": __version__,
     }
     version = _already_stored(store, record)

@@ -7,16 +7,18 @@ from pathlib import Path
 
 from gpface.detectors.yunet import accepting_any_size
 from gpface.errors import DetectorUnavailableError
+from gpface.hub import HubFile
 from gpface_store.version import sha256
 
-REPOSITORY = "opencv/face_detection_yunet"
-REVISION = "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310"
-FILE_NAME = "face_detection_yunet_2023mar.onnx"
-SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
+YUNET = HubFile(
+    "opencv/face_detection_yunet",
+    "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
+    "face_detection_yunet_2023mar.onnx",
+    "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+)
 _DOWNLOAD_SECONDS = 30.0
 _ADVICE = (
-    f"To use YuNet, download {FILE_NAME} from https://huggingface.co/{REPOSITORY} "
-    "and set GPFACE_DETECTOR_PATH to it."
+    f"To use YuNet, download {YUNET.name} from {YUNET.page} and set GPFACE_DETECTOR_PATH to it."
 )
 
 
@@ -24,7 +26,7 @@ def load_yunet(path: Path | None, cache: Path) -> bytes:
     """A graph that takes any size. Converting imports `onnx`, which is slow, so it is cached."""
     original = read_yunet(path) if path else None
     # A copy is named by its own hash, so one that is damaged or half written is passed over.
-    folder = cache / "yunet" / SHA256[:12]
+    folder = cache / "yunet" / YUNET.sha256[:12]
     for copy in folder.glob("*.onnx"):
         with suppress(OSError):
             if sha256(graph := copy.read_bytes()) == copy.stem:
@@ -44,7 +46,7 @@ def read_yunet(path: Path | None, download_seconds: float | None = None) -> byte
     except Exception as error:
         reason = f"YuNet could not be read from {source} ({type(error).__name__})."
         raise DetectorUnavailableError(f"{reason} {_ADVICE}") from error
-    if sha256(graph) != SHA256:
+    if sha256(graph) != YUNET.sha256:
         raise DetectorUnavailableError(
             f"What {source} holds is not YuNet: its hash differs. {_ADVICE}"
         )
@@ -52,20 +54,12 @@ def read_yunet(path: Path | None, download_seconds: float | None = None) -> byte
 
 
 def _download(seconds: float) -> bytes:
-    import huggingface_hub
-
+    """Empty if the hub gives another file."""
     result: Future[bytes] = Future()
-
-    def fetch(*, again: bool) -> bytes:
-        path = huggingface_hub.hf_hub_download(
-            REPOSITORY, FILE_NAME, revision=REVISION, force_download=again
-        )
-        return Path(path).read_bytes()
 
     def download() -> None:
         try:
-            graph = fetch(again=False)
-            result.set_result(graph if sha256(graph) == SHA256 else fetch(again=True))
+            result.set_result(path.read_bytes() if (path := YUNET.download()) else b"")
         except Exception as error:
             result.set_exception(error)
 

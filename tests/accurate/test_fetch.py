@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 
 import huggingface_hub
 import pytest
@@ -34,7 +35,7 @@ def test_a_model_of_the_users_own_is_not_replaced(tmp_path, model):
 @pytest.mark.parametrize(("content", "words"), [(None, "no file"), (b"other", "another model")])
 def test_a_folder_without_the_weights_is_refused_and_nothing_is_stored(tmp_path, content, words):
     if content:
-        (tmp_path / source.FILE_NAME).write_bytes(content)
+        (tmp_path / source.WEIGHTS.name).write_bytes(content)
     with pytest.raises(BackboneUnavailableError, match=words):
         gpface("models", "fetch", "accurate", "--from", tmp_path, "--store", tmp_path / "store")
     assert ModelStore(tmp_path / "store").names() == ["default"]
@@ -50,7 +51,8 @@ def test_the_hub_is_asked_for_one_revision_and_a_bad_copy_is_fetched_again(tmp_p
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
     with pytest.raises(BackboneUnavailableError, match="wrong hash"):
         source._from_hub()
-    monkeypatch.setattr(source, "SHA256", hashlib.sha256(b"whole").hexdigest())
+    whole = replace(source.WEIGHTS, sha256=hashlib.sha256(b"whole").hexdigest())
+    monkeypatch.setattr(source, "WEIGHTS", whole)
     assert source._from_hub() == good
 
 

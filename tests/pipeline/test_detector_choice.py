@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import huggingface_hub
 import numpy as np
@@ -49,7 +50,7 @@ def stand_in():
 @pytest.fixture
 def file(tmp_path, monkeypatch):
     (path := tmp_path / "yunet.onnx").write_bytes(graph := stand_in())
-    monkeypatch.setattr(yunet_file, "SHA256", sha256(graph))
+    monkeypatch.setattr(yunet_file, "YUNET", replace(yunet_file.YUNET, sha256=sha256(graph)))
     monkeypatch.setenv("GPFACE_CACHE", str(tmp_path / "cache"))
     return path
 

@@ -13,7 +13,7 @@ from gpface.network import Network
 from tests.pipeline.int8 import assert_is_safe_int8
 
 torch = pytest.importorskip("torch")
-from gpface_training.networks import ages, detector, export, locator, muon, quantise  # noqa: E402
+from gpface_training.networks import ages, detector, export, hair, locator, muon, quantise  # noqa: E402
 
 
 @given(st.floats(30, 98), st.floats(30, 98), st.floats(13, 60), st.floats(-3.1, 3.1))
@@ -74,3 +74,21 @@ def test_the_int8_locator_agrees_with_pytorch_and_cannot_overflow():
     assert points == pytest.approx(wanted.numpy(), abs=5e-4)
     assert log_odds == pytest.approx((odds + other_odds).numpy() / 2, abs=4e-3)
     assert_is_safe_int8(graph)
+
+
+def test_the_hair_tower_cannot_see_the_features_of_a_face():
+    torch.manual_seed(0)
+    tower, pixels = hair.HairTower().eval(), torch.rand(2, 1, 32, 32) * 255
+    # The same pixels in another order, so that the brightness and the contrast stay.
+    shuffled = pixels.clone()
+    shuffled[..., 11:21, 12:20] = pixels[..., 11:21, 12:20].flip(2)
+    assert torch.allclose(tower(pixels), tower(shuffled), atol=1e-6)
+    assert not torch.allclose(tower(pixels), tower(pixels.flip(2)), atol=1e-6)
+
+
+@pytest.mark.parametrize(("odds", "ratio"), [(-30, 0.3 / 0.96), (0, 1), (30, 0.7 / 0.04)])
+def test_long_hair_says_more_than_short_and_no_hair_says_nothing(odds, ratio):
+    tower = hair.HairTower()
+    torch.nn.init.constant_(tower.head.bias, odds)
+    evidence = tower.evidence(torch.zeros(1, tower.head.in_features))
+    assert evidence.exp().item() == pytest.approx(ratio, rel=1e-4)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gpface import load_model
-from gpface.accurate.source import REPOSITORY, REVISION
+from gpface.accurate.source import WEIGHTS
 from gpface_training.data.photos import read_photos
 from gpface_training.evaluation.evaluate import evaluate
 from tests.pictures import MAN, WOMAN, opened
@@ -18,7 +18,9 @@ def accurate(accurate_store):
 def test_the_int8_graph_agrees_with_the_makers_own_code(accurate):
     torch, transformers = map(pytest.importorskip, ("torch", "transformers"))
     crops = np.stack([np.asarray(opened(one).resize((224, 224))) for one in (MAN, WOMAN)])
-    tower = transformers.SiglipVisionModel.from_pretrained(REPOSITORY, revision=REVISION)
+    tower = transformers.SiglipVisionModel.from_pretrained(
+        WEIGHTS.repository, revision=WEIGHTS.revision
+    )
     with torch.inference_mode():
         wanted = tower(torch.from_numpy(crops).permute(0, 3, 1, 2) / 127.5 - 1).pooler_output
     ours = np.array([accurate.classifier.backbone.network(crop)[0] for crop in crops])

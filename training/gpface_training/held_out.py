@@ -9,6 +9,7 @@ import numpy as np
 from gpface.arrays import Array, Floats
 from gpface_training.data.extraction import Extraction
 from gpface_training.data.folds import even_folds, people_of
+from gpface_training.evaluation.measures import log_loss
 from gpface_training.gp.classifier import EPClassifier
 from gpface_training.gp.multiclass import fit_sharpness
 from gpface_training.gp.rows import Rows
@@ -44,8 +45,7 @@ class HeldOut:
 
     @property
     def log_loss(self) -> float:
-        given = self.probabilities[np.arange(len(self.probabilities)), self.truth]
-        return float(-np.log(np.maximum(given, 1e-12)).mean())
+        return log_loss(self.probabilities[np.arange(len(self.probabilities)), self.truth])
 
     @property
     def commonest(self) -> str:

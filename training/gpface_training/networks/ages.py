@@ -17,7 +17,7 @@ _SHIFT = -0.15
 
 
 class AgeHead(nn.Module):
-    """Reads both towers' pooled maps."""
+    """Reads the face and context towers' pooled maps, which come first."""
 
     def __init__(self, face: Tower, context: Tower) -> None:
         super().__init__()
@@ -27,7 +27,8 @@ class AgeHead(nn.Module):
         self.bias = _SHIFT + sum(share[:, 0] * head.bias[OLDER].detach() for share, head in heads)
 
     def forward(self, pooled: Tensor) -> Tensor:
-        return quantiles(torch.sigmoid(pooled @ self.weight.T + self.bias))
+        theirs = pooled[:, : len(self.weight.T)]
+        return quantiles(torch.sigmoid(theirs @ self.weight.T + self.bias))
 
 
 def quantiles(older: Tensor) -> Tensor:

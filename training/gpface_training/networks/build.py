@@ -30,6 +30,7 @@ from gpface_training.networks.export import (
     locator_graph,
 )
 from gpface_training.networks.false_alarms import mine_false_alarms
+from gpface_training.networks.hair import train_hair_tower
 from gpface_training.networks.held_out import held_out_faces
 from gpface_training.networks.opinions import first_opinion, second_opinion
 from gpface_training.networks.projection import fit_attributes, fit_projection, usual_crops
@@ -47,11 +48,12 @@ class Plan:
     locator_steps: Steps
     face_steps: Steps
     context_steps: Steps
+    hair_steps: int
     rows_a_split: int | None = None
 
 
-FULL = Plan(36_000, (12_000, 13_500), face_steps=(36_000, 10_000), context_steps=(25_000, 12_000))
-TINY = Plan(20, (100, 20), face_steps=(3, 2), context_steps=(3, 2), rows_a_split=40)
+FULL = Plan(36_000, (12_000, 13_500), (36_000, 37_000), (25_000, 26_000), hair_steps=5000)
+TINY = Plan(20, (100, 20), (3, 2), (3, 2), hair_steps=3, rows_a_split=40)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
@@ -61,10 +63,13 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     corpus = Corpus(data, yunet, work / "cache", plan.rows_a_split)
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
-    finder = train_finder(corpus, plan, work)
+    studios = Studio(corpus, "network"), Studio(corpus, "validation")
+    finder = train_finder(studios, plan, work)
+    hair = train_hair_tower(studios[0], corpus, plan.hair_steps, work / "hair.pt")
     taught = corpus.faces("portraits", "network")[:MOST_TAUGHT]
     embeddings = backbone_embeddings(backbone, taught, corpus.cache)
-    trained = ServedEncoder(*train_towers(corpus, plan, work, finder, components_of(embeddings)))
+    face, context = train_towers(corpus, plan, work, finder, components_of(embeddings))
+    trained = ServedEncoder(face, context, hair)
     attributes = fit_attributes(trained, taught, embeddings @ attribute_directions())
     encoder = served_encoder(trained, attributes, corpus)
 
@@ -81,9 +86,9 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     return version
 
 
-def train_finder(corpus: Corpus, plan: Plan, work: Path) -> FaceFinder:
+def train_finder(studios: tuple[Studio, Studio], plan: Plan, work: Path) -> FaceFinder:
     """The locator first learns from YuNet's false alarms, then from our detector's and its own."""
-    studios = studio, _ = Studio(corpus, "network"), Studio(corpus, "validation")
+    studio = studios[0]
     proposer = detector.train_detector(*studios, plan.detector_steps, work / "detector.pt")
     graph = quantised(detector_graph(proposer), detector.usual_inputs(studio))
     (work / builtin.FILE_NAME).write_bytes(graph)

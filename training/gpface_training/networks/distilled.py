@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from joblib import Memory
 
-from gpface.alignment import crop
+from gpface.alignment import Window, crop
 from gpface.arrays import Floats
 from gpface.network import Network
 from gpface_training import framing
@@ -31,7 +31,10 @@ def components_of(embeddings: Floats) -> Floats:
     return components / np.sqrt(np.mean(components**2))
 
 
-def _embed(backbone: Network, faces: Sequence[TrainingFace], _cache_key: int) -> Floats:
-    window, fill = framing.for_attributes(framing.BACKBONE), framing.BACKBONE_FILL
-    crops = (crop(face.picture, face.placement, window, fill) for face in faces)
+def embedded(backbone: Network, faces: Sequence[TrainingFace], window: Window) -> Floats:
+    crops = (crop(face.picture, face.placement, window, framing.BACKBONE_FILL) for face in faces)
     return np.array([backbone(pixels)[0] for pixels in crops])
+
+
+def _embed(backbone: Network, faces: Sequence[TrainingFace], _cache_key: int) -> Floats:
+    return embedded(backbone, faces, framing.for_attributes(framing.BACKBONE))

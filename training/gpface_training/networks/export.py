@@ -12,6 +12,7 @@ from gpface_training import framing
 from gpface_training.framing import MIRRORED_ORDER
 from gpface_training.networks.ages import AgeHead
 from gpface_training.networks.detector import DetectorNetwork
+from gpface_training.networks.hair import SIDE, HairTower
 from gpface_training.networks.layers import standardise
 from gpface_training.networks.locator import LocatorNetwork
 from gpface_training.networks.towers import Tower
@@ -23,6 +24,10 @@ def _with_mirror_images(pixels: Tensor) -> Tensor:
     # onnxruntime multiplies by this matrix several times as fast as it reverses a row.
     reversal = torch.eye(int(pixels.shape[3])).flip(0)
     return torch.cat([pixels, pixels @ reversal])
+
+
+def _small_and_grey(pixels: Tensor, by: int) -> Tensor:
+    return functional.conv2d(pixels, _GREY.expand(1, 3, by, by) / by**2, stride=by)
 
 
 class ServedLocator(nn.Module):
@@ -50,26 +55,30 @@ class ServedLocator(nn.Module):
 
 
 class ServedEncoder(nn.Module):
-    """Gives the features, which are `projection` of both towers' pooled maps, and the ages."""
+    """Gives the features, which are `projection` of the towers' pooled maps, and the ages."""
 
-    def __init__(self, face: Tower, context: Tower) -> None:
+    def __init__(self, face: Tower, context: Tower, hair: HairTower) -> None:
         super().__init__()
-        self.face, self.context, self.ages = face, context, AgeHead(face, context)
+        self.face, self.context, self.hair = face, context, hair
+        self.ages = AgeHead(face, context)
         self.projection: nn.Module = nn.Identity()
 
     def pooled(self, crops: Tensor) -> Tensor:
-        """Averaged over the mirror image."""
+        """Averaged over the mirror image. The last column is the hair tower's evidence."""
         pixels = crops.permute(0, 3, 1, 2).float()
         rim = (framing.ENCODER.width - framing.INNER_FACE.width) // 2
-        inner = functional.conv2d(
-            pixels[:, :, rim:-rim, rim:-rim], _GREY.expand(1, 3, 2, 2) / 4, stride=2
-        )
+        views = {
+            self.face: _small_and_grey(pixels[:, :, rim:-rim, rim:-rim], 2),
+            self.context: pixels,
+            self.hair: _small_and_grey(pixels, framing.ENCODER.width // SIDE),
+        }
         pooled = [
             tower.pool(_with_mirror_images(tower.standardised(view)))
-            for tower, view in ((self.face, inner), (self.context, pixels))
+            .reshape(2, -1, tower.head.in_features)
+            .mean(0)
+            for tower, view in views.items()
         ]
-        width = self.face.head.in_features + self.context.head.in_features
-        return torch.cat(pooled, 1).reshape(2, -1, width).mean(0)
+        return torch.cat([*pooled, self.hair.evidence(pooled[-1])], 1)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         pooled = self.pooled(crops)

@@ -30,6 +30,9 @@ _DRAWN = Window(2 * SIDE, 2 * SIDE, _SPAN)
 _OF_EACH_GENDER = 56
 # Crops that end at the face, with one half as their target: the face tower has seen all of them.
 _TIGHT = 16
+# The shares of women and of men whose hair and dress are like those of the women who pose for
+# portraits. So long hair says much, and short hair little.
+_WOMANLY = (0.7, 0.04)
 
 _DOWN, _ACROSS = ((np.mgrid[:SIDE, :SIDE] + 0.5) / SIDE - 0.5) * _SPAN
 _AROUND_THE_FACE = torch.from_numpy(np.hypot((_DOWN - 0.04) / 1.2, _ACROSS) > 0.33).float()
@@ -41,6 +44,12 @@ class HairTower(Tower):
 
     def standardised(self, pixels: Tensor) -> Tensor:
         return super().standardised(pixels) * _AROUND_THE_FACE
+
+    def evidence(self, pooled: Tensor) -> Tensor:
+        """The log likelihood ratio for `female`, in an everyday photo."""
+        womanly = torch.sigmoid(self.head(pooled))
+        of_women, of_men = (womanly * share + (1 - womanly) * (1 - share) for share in _WOMANLY)
+        return (of_women / of_men).log()
 
 
 def train_hair_tower(studio: Studio, corpus: Corpus, steps: int, checkpoint: Path) -> HairTower:

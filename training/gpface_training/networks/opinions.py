@@ -17,6 +17,7 @@ from gpface_training import framing
 from gpface_training.gp.classifier import MAX_EXACT, EPClassifier
 from gpface_training.gp.stress import fit_stressed
 from gpface_training.networks.corpus import Corpus, TrainingFace
+from gpface_training.networks.distilled import embedded
 from gpface_training.networks.held_out import as_many_women_as_men, everyday_copies
 from gpface_training.networks.projection import GENDER_WEIGHTS
 from gpface_training.train import record_of
@@ -48,8 +49,7 @@ def second_opinion(base: Model, backbone: Network, directions: Floats, corpus: C
     faces = _doubtful(base, list(everyday_copies(portraits, _EVERYDAY_ROUNDS)))
     faces += _doubtful(base, thumbnails)[:_MOST_THUMBNAILS]
     own = features_of(base.recipe, faces)
-    crops = (crop(f.picture, f.placement, framing.BACKBONE, framing.BACKBONE_FILL) for f in faces)
-    both = np.hstack([own, [backbone(pixels)[0] for pixels in crops]])
+    both = np.hstack([own, embedded(backbone, faces, framing.BACKBONE)])
 
     projection = np.zeros((both.shape[1], len(_DEVIATIONS)))
     projection[:2, 0], projection[own.shape[1] :, 1:] = 1, directions

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from sklearn.linear_model import Ridge
 from torch import Tensor, nn
+from torch.nn import functional
 
 from gpface.arrays import Floats, Pixels
 from gpface_training.networks.corpus import Corpus, TrainingFace
@@ -59,7 +60,10 @@ def fit_projection(encoder: ServedEncoder, crops: Pixels, attributes: Tensor) ->
     pooled = _pooled(encoder, crops)
     centred = pooled - pooled.mean(0)
 
-    face, context = torch.block_diag(encoder.face.head.weight, encoder.context.head.weight).chunk(2)
+    heads = torch.block_diag(encoder.face.head.weight, encoder.context.head.weight)
+    face, context = functional.pad(heads, (0, pooled.shape[1] - heads.shape[1])).chunk(2)
+    # In both, so that it counts once however the kernel weighs the two.
+    face[FEMALE, -1] = context[FEMALE, -1] = 1
     both = face + context
     age = both[OLDER].sum(0, keepdim=True)
     blocks = [rows.double() for rows in (face[[FEMALE]], context[[FEMALE]], age)]

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from transformers import SiglipTextModel, SiglipTokenizer
 
-from gpface.accurate.source import REPOSITORY, REVISION
+from gpface.accurate.source import WEIGHTS
 from gpface.arrays import Floats
 
 Pairs = list[tuple[str, str]]
@@ -54,8 +54,8 @@ def _phrased(pairs: Pairs) -> Pairs:
 
 def _directions(columns: list[Pairs]) -> Floats:
     """Each points from its pairs' first texts to their second."""
-    tokenizer = SiglipTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
-    tower = SiglipTextModel.from_pretrained(REPOSITORY, revision=REVISION)
+    tokenizer = SiglipTokenizer.from_pretrained(WEIGHTS.repository, revision=WEIGHTS.revision)
+    tower = SiglipTextModel.from_pretrained(WEIGHTS.repository, revision=WEIGHTS.revision)
     directions = []
     for pairs in columns:
         texts = [text for pair in pairs for text in pair]

@@ -1,4 +1,4 @@
-"""The encoder's two towers, and how each is trained.
+"""The two towers of the encoder that read the face, and how each is trained.
 
 The face tower sees the inner face, grey and coarse, as all the training data show it. The context
 tower adds the colour, detail and hair that only the portraits have.
