@@ -31,7 +31,7 @@ class Blueprint:
     @staticmethod
     def read(folder: Path = SHIPPED) -> "Blueprint":
         files = {path.name: path.read_bytes() for path in folder.iterdir()}
-        return PartReader(files).read(Blueprint, json.loads(files[_FIELDS]))
+        return PartReader(files, {}).read(Blueprint, json.loads(files[_FIELDS]))
 
     def write(self, folder: Path) -> None:
         files: dict[str, bytes] = {}

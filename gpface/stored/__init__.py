@@ -60,7 +60,7 @@ def open_model(stored: Version) -> FeatureModel:
         manifest, files = stored.manifest, stored.files
         if manifest["format"] == 1:
             manifest, files = format_1.migrate(manifest, files)
-        reader = PartReader(files)
+        reader = PartReader(files, manifest["files"])
         recipe = reader.read(_of_kind(_RECIPES, manifest["recipe"], stored), manifest["recipe"])
         if manifest["classifier"] is None:
             return FeatureModel(stored.name, stored.version, recipe)

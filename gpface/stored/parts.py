@@ -45,9 +45,10 @@ def array_file(array: Array) -> bytes:
 
 
 class PartReader:
-    def __init__(self, files: dict[str, bytes]) -> None:
+    def __init__(self, files: dict[str, bytes], hashes: dict[str, str]) -> None:
+        """`hashes` are those that are known already."""
         self._files = files
-        self._hashes = {name: sha256(content) for name, content in files.items()}
+        self._hashes = {name: hashes.get(name) or sha256(files[name]) for name in files}
 
     def read(self, kind: type[Part], stored: Any) -> Part:
         key = kind, json.dumps(self._by_content(stored), sort_keys=True)

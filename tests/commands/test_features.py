@@ -1,5 +1,8 @@
 """`--features auto`, with stand-ins for the networks, whose sight of a band is known."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
@@ -10,8 +13,10 @@ from gpface.errors import GpfaceError
 from gpface.network import Network
 from gpface.recipes import BackboneRecipe
 from gpface.stored import load_model, save_model
-from gpface_training import choosing
+from gpface_training import choosing, held_out
 from gpface_training.data import recipes
+from gpface_training.data.extraction import Extraction
+from gpface_training.data.photos import Photo
 from tests.pictures import MAN, variation
 from tests.running import gpface
 
@@ -98,3 +103,17 @@ def test_the_backbone_is_used_on_request_once_fetched(bands, networks):
     assert load_model("bands").recipe.name == "backbone"
     with pytest.raises(GpfaceError, match="would lose its second opinion"):
         gpface("train", bands, "--name", "more", "--extend", "accurate")
+
+
+def test_a_trial_that_is_clearly_behind_stops_after_one_fold(monkeypatch):
+    labels, rng = np.arange(100) % 2, np.random.default_rng(0)
+    photos = [Photo(Path(f"{at}.jpg"), "ab"[label], "") for at, label in enumerate(labels)]
+    noise = Extraction(photos, rng.normal(size=(100, 3)), [], [])
+    telling = replace(noise, features=noise.features + 9 * labels[:, None])
+    good, bad = (held_out.held_out_processes(one, ("a", "b")) for one in (telling, noise))
+    assert held_out.held_out_unless_behind(telling, bad).error == good.error == 0
+
+    fits, fit = [], held_out.fit_processes
+    monkeypatch.setattr(held_out, "fit_processes", lambda *given: fits.append(1) or fit(*given))
+    assert held_out.held_out_unless_behind(noise, good) is None
+    assert len(fits) == 1

@@ -14,7 +14,12 @@ from gpface_training.data.extraction import Extraction, extract
 from gpface_training.data.photos import Photo
 from gpface_training.data.recipes import paper_recipes
 from gpface_training.data.representation import Representation, by_recipe
-from gpface_training.held_out import HeldOut, clearly_fewer, held_out_processes
+from gpface_training.held_out import (
+    HeldOut,
+    clearly_fewer,
+    held_out_processes,
+    held_out_unless_behind,
+)
 from gpface_training.observer import Observer
 
 _TRIAL_PHOTOS, _LEAST_OF_A_CLASS = 400, 10
@@ -25,7 +30,7 @@ _WORTH_THE_TIME = 0.01
 @dataclass(frozen=True)
 class Choice:
     recipe: Recipe
-    # By the recipe's name, with the crops if they were tried.
+    # By the recipe's name, with the crops that were tried to the end.
     trials: dict[str, HeldOut]
     # A crop that did clearly better. Its model would hold the faces, so the user must ask for it.
     better_crop: str | None
@@ -54,13 +59,15 @@ def choose_features(
     for recipe in others:
         with observer.stage(f"Trying the {recipe.name}", len(sample.used)) as advance:
             found = by_recipe(sample.used, pipeline, recipe, advance).found
-            trials |= _trials({recipe.name: found}, classes)
+            # Another recipe's locator can miss faces, and so leave a class too small to try.
+            if found.has_two_of_each(classes):
+                trials[recipe.name] = held_out_processes(found, classes)
     best = {recipe.name: recipe for recipe in (first.recipe, *others)}[best_of(trials)]
 
     mistakes, crops = trials[best.name].mistakes, {}
     if clearly_fewer(set(), mistakes):
         with observer.stage("Trying the paper's crops"):
-            crops = _trials(_crops_of(sample.used, pipeline), classes)
+            crops = _crop_trials(sample.used, pipeline, trials[best.name])
     better = [
         name
         for name, tried in crops.items()
@@ -75,12 +82,11 @@ def best_of(trials: dict[str, HeldOut]) -> str:
     return list(trials)[np.argmin(losses)]
 
 
-def _trials(sets: dict[str, Extraction], classes: tuple[str, ...]) -> dict[str, HeldOut]:
-    """Another recipe's locator can miss faces, and so leave a class too small to try."""
+def _crop_trials(photos: Sequence[Photo], pipeline: Pipeline, best: HeldOut) -> dict[str, HeldOut]:
     return {
-        name: held_out_processes(found, classes)
-        for name, found in sets.items()
-        if found.has_two_of_each(classes)
+        name: trial
+        for name, found in _crops_of(photos, pipeline).items()
+        if found.has_two_of_each(best.classes) and (trial := held_out_unless_behind(found, best))
     }
 
 

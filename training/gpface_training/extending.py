@@ -42,7 +42,7 @@ def extend(found: Extraction, base: Model) -> Trained:
     if learns:
         fitted = fit_processes(found.features, labels, found.from_network)
         new = ProcessesClassifier.of(classes, fitted.processes_)
-        tested, new_scores, other_people = cross_validate(found, classes, _standard_scores)
+        *_, (tested, new_scores, other_people) = cross_validate(found, classes, _standard_scores)
     else:
         new, tested, other_people = old, found, False
         new_scores = np.zeros((len(labels), len(old.biases)))

@@ -1,6 +1,6 @@
 """How a classifier does on photos that it was not trained on."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,8 +100,8 @@ def cross_validate(
     classes: tuple[str, ...],
     answer: Callable[[EPClassifier, Floats], Floats],
     learned_from: Callable[[Array], Floats] | None = None,
-) -> tuple[Extraction, Floats, bool]:
-    """The photos tested, the answer for each, and whether they showed other people.
+) -> Iterator[tuple[Extraction, Floats, bool]]:
+    """After each fold: the photos tested so far, their answers, and if they showed other people.
 
     Each class needs two photos. Where one has a single person, photos are held out instead.
     """
@@ -110,14 +110,14 @@ def cross_validate(
     by_person = all(len(np.unique(labels[train])) == len(classes) for train, _ in folds)
     if not by_person:
         folds = even_folds(labels, np.arange(len(labels)), _FOLDS)
-    tested, answers = [], []
+    tested, answers, other_people = [], [], by_person and found.names_people
     for train, test in folds:
         x = learned_from(train) if learned_from else found.features
         tested += test.tolist()
         answers.append(answer(fit_processes(x[train], labels[train], found.from_network), x[test]))
+        yield found.subset(np.array(tested)), np.concatenate(answers), other_people
         if len(tested) >= _ENOUGH_TESTED:
-            break
-    return found.subset(np.array(tested)), np.concatenate(answers), by_person and found.names_people
+            return
 
 
 def held_out_processes(
@@ -126,6 +126,14 @@ def held_out_processes(
     learned_from: Callable[[Array], Floats] | None = None,
 ) -> HeldOut:
     """`learned_from` gives the features, if they are themselves fitted to the training rows."""
-    return HeldOut(
-        classes, *cross_validate(found, classes, EPClassifier.predict_proba, learned_from)
-    )
+    *_, whole = cross_validate(found, classes, EPClassifier.predict_proba, learned_from)
+    return HeldOut(classes, *whole)
+
+
+def held_out_unless_behind(found: Extraction, rival: HeldOut) -> HeldOut | None:
+    """Gives up after any fold that shows these features to be clearly worse than the rival's."""
+    for so_far in cross_validate(found, rival.classes, EPClassifier.predict_proba):
+        ours = HeldOut(rival.classes, *so_far)
+        if clearly_fewer(rival.mistakes & {one.path for one in ours.tested.used}, ours.mistakes):
+            return None
+    return ours
