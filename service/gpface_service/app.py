@@ -44,7 +44,7 @@ def create_app(settings: ServiceSettings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, object]]:
         following = asyncio.create_task(engine.registry.follow_store())
-        # For `connections`, which can reach this state but not the app.
+        # For the connections, which can reach this state but not the app.
         yield {"settings": engine.settings, "frame_turns": asyncio.Semaphore(_LARGE_FRAMES_AT_ONCE)}
         following.cancel()
         engine.lanes.close()

@@ -9,9 +9,10 @@ import uvicorn
 
 from gpface.detectors.loading import load_detector
 from gpface.stored import load_model
-from gpface_service.connections import HttpConnection, StreamConnection
+from gpface_service.http_connection import HttpConnection
 from gpface_service.logs import log_config
 from gpface_service.settings import ServiceSettings
+from gpface_service.stream_connection import StreamConnection
 
 logger = logging.getLogger(__name__)
 
