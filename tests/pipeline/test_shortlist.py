@@ -1,13 +1,15 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
 from gpface.alignment import Similarity
+from gpface.decoding.jpeg import Jpeg
 from gpface.detectors import Proposal
 from gpface.finder import FaceFinder
 from gpface.images import picture_of
 from gpface.shortlist import Shortlist
-from tests.pictures import WOMAN, opened, scene
+from tests.pictures import WOMAN, encoded, opened, scene
 
 FOUND = Similarity(100 + 100j, 50)
 
@@ -58,3 +60,14 @@ def test_a_second_search_finds_faces_too_small_for_the_first(builtin, model):
         first += len(finder.refine(picture, finder.propose(picture, finder.search_pixels(picture))))
         both += len(builtin.classify(model, image).faces)
     assert first < both <= 12
+
+
+@pytest.mark.parametrize(("width", "halvings"), [(None, [1]), (320, [1]), (90, [1, 0])])
+def test_a_cameras_jpeg_is_decoded_in_full_only_for_a_small_face(
+    builtin, model, monkeypatch, width, halvings
+):
+    asked, pixels = [], Jpeg.pixels
+    monkeypatch.setattr(Jpeg, "pixels", lambda file, by: asked.append(by) or pixels(file, by))
+    faces = [(WOMAN, 200, 40, width)] if width else []
+    found = builtin.classify(model, encoded(scene((640, 480), *faces), "JPEG")).faces
+    assert (len(found), asked) == (len(faces), halvings)
