@@ -105,6 +105,15 @@ def test_the_second_bundled_model_keeps_its_answer_and_gives_no_age(builtin):
     assert face.age is None
 
 
+def test_the_third_bundled_model_keeps_its_answer_and_its_age(builtin):
+    stored = ModelStore(FORMATS / "2").load("default", "5a43caba51ae")
+    (face,) = builtin.classify(stored, WOMAN).faces
+    assert (face.probability, face.score, face.variance) == pytest.approx(
+        (0.9996, 0.99, 0.086), abs=0.015
+    )
+    assert dict(face.age) == pytest.approx({"years": 50, "low": 37, "high": 64}, abs=1)
+
+
 def test_the_first_bundled_model_answers_the_same_behind_any_detector(pipeline):
     _, numbers, _ = answer(pipeline, ModelStore(FORMATS / "1").load("default"))
     assert numbers == pytest.approx(ANSWERS["default"][1], abs=0.02)

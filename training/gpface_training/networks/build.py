@@ -38,8 +38,8 @@ from gpface_training.networks.prompts import attribute_directions, opinion_direc
 from gpface_training.networks.quantise import quantised
 from gpface_training.networks.studio import Studio
 
-# Of the first stage, and of the second.
-Steps = tuple[int, int]
+# Of each stage.
+Steps = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,10 @@ class Plan:
     rows_a_split: int | None = None
 
 
-FULL = Plan(36_000, (12_000, 13_500), (36_000, 37_000), (25_000, 26_000), hair_steps=5000)
-TINY = Plan(20, (100, 20), (3, 2), (3, 2), hair_steps=3, rows_a_split=40)
+FULL = Plan(
+    36_000, (12_000, 13_500), (36_000, 37_000, 1500), (25_000, 26_000, 1900), hair_steps=5000
+)
+TINY = Plan(20, (100, 20), (3, 2, 1), (3, 2, 1), hair_steps=3, rows_a_split=40)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
@@ -106,17 +108,22 @@ def train_finder(studios: tuple[Studio, Studio], plan: Plan, work: Path) -> Face
 def train_towers(
     corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, components: Floats
 ) -> tuple[towers.Tower, towers.Tower]:
-    """First on the crops as they came, then more gently on our own locator's framing."""
-    stages = ((corpus, "", 0.005), (replace(corpus, finder=finder), "-reframed", 0.003))
+    """On the crops as they came, then on our own locator's framing, and last without morphs."""
+    reframed = replace(corpus, finder=finder)
+    stages = (
+        (corpus, "", 0.005, 0),
+        (reframed, "-reframed", 0.003, 80),
+        (reframed, "-settled", 0.0004, 0),
+    )
     face, context = towers.face_tower(), towers.context_tower()
     for name, tower, view, portrait_share, steps in (
         ("face", face, views.face_view, 0.15, plan.face_steps),
         ("context", context, views.context_view, 0.55, plan.context_steps),
     ):
-        for (faces, ending, rate), count in zip(stages, steps, strict=True):
+        for (faces, ending, rate, morphed), count in zip(stages, steps, strict=True):
             checkpoint = work / f"{name}{ending}.pt"
             towers.train_tower(
-                tower, view, faces, components, portrait_share, count, checkpoint, rate
+                tower, view, faces, components, portrait_share, count, checkpoint, rate, morphed
             )
     return face, context
 

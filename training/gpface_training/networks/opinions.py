@@ -29,6 +29,9 @@ _EVERYDAY_ROUNDS, _MOST_THUMBNAILS = 6, 300
 # The standard deviations that the kernel sees: of the towers' log odds, then of the backbone's
 # scores for gender and for a poor picture.
 _DEVIATIONS = np.array([0.5, 1.0, 0.6])
+# The towers learned from such portraits as the process does, so it trusts them more than they
+# deserve elsewhere. These factors were right most often on `validation`, sharp and shrunk.
+_IN_EVERYDAY_PHOTOS = np.array([0.55, 1.2, 1.0])
 
 
 def first_opinion(
@@ -55,6 +58,7 @@ def second_opinion(base: Model, backbone: Network, directions: Floats, corpus: C
     projection[:2, 0], projection[own.shape[1] :, 1:] = 1, directions
     projection *= _DEVIATIONS / (both @ projection).std(0)
     second = _classifier(len(faces)).fit(both @ projection, _female(faces)).process_
+    projection *= _IN_EVERYDAY_PHOTOS
     return Blueprint(
         base.version, BELOW, framing.BACKBONE, framing.BACKBONE_FILL, projection, second
     )

@@ -18,6 +18,8 @@ from gpface_training.networks.towers import DISTILLED, FEMALE, OLDER
 from gpface_training.networks.views import context_view, lenders_among
 
 _SAMPLE, _RIDGE = 1500, 100
+# Under one, as the other towers see some of the hair too.
+_HAIR_WEIGHT = 0.7
 # For each block of features: its size, and its standard deviation as a whole, first as it is
 # served, so that one length scale suits any attribute, and then as the gender model weighs it.
 _BLOCKS = {
@@ -63,7 +65,7 @@ def fit_projection(encoder: ServedEncoder, crops: Pixels, attributes: Tensor) ->
     heads = torch.block_diag(encoder.face.head.weight, encoder.context.head.weight)
     face, context = functional.pad(heads, (0, pooled.shape[1] - heads.shape[1])).chunk(2)
     # In both, so that it counts once however the kernel weighs the two.
-    face[FEMALE, -1] = context[FEMALE, -1] = 1
+    face[FEMALE, -1] = context[FEMALE, -1] = _HAIR_WEIGHT
     both = face + context
     age = both[OLDER].sum(0, keepdim=True)
     blocks = [rows.double() for rows in (face[[FEMALE]], context[[FEMALE]], age)]

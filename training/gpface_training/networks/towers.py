@@ -29,7 +29,6 @@ BATCH = 192
 FEMALE, OLDER, DISTILLED = 0, slice(1, len(AGE_BANDS)), slice(len(AGE_BANDS), None)
 # Crops without a face, with one half as their target, so that the unfamiliar scores near zero.
 _FACELESS = 3
-_MORPHED = 80
 _AGE_WEIGHT, _DISTILLED_WEIGHT = 0.35, 1.0
 # Rare ages are drawn more often: in proportion to their number to this power.
 _AGE_EVENNESS = 0.7
@@ -85,8 +84,9 @@ def train_tower(
     steps: int,
     checkpoint: Path,
     rate: float,
+    morphed: int,
 ) -> Tower:
-    """`components` has a row for each of the first portraits."""
+    """`components` has a row for each of the first portraits. `morphed` is a number in a batch."""
     shares: dict[Source, float] = {"portraits": portrait_share, "fairface32": 1 - portrait_share}
     faces: list[TrainingFace] = []
     weights: list[float] = []
@@ -105,14 +105,15 @@ def train_tower(
         crops += [scenery_patch(rng, size)[..., :channels] for _ in range(_FACELESS)]
         pixels, rows = as_batch(crops), torch.tensor(chosen)
         targets = functional.pad(labels[rows], (0, 0, 0, _FACELESS), value=0.5)
-        _morph(tower, pixels[:_MORPHED], targets[:_MORPHED], rng)
+        if morphed:
+            _morph(tower, pixels[:morphed], targets[:morphed], rng)
         outputs = network(pixels)
         losses = functional.binary_cross_entropy_with_logits(
             outputs[:, : OLDER.stop], targets, reduction="none"
         ).mean(0)
-        known = (rows < len(taught)) & (torch.arange(len(rows)) >= _MORPHED)
+        known = (rows < len(taught)) & (torch.arange(len(rows)) >= morphed)
         misses = outputs[: len(rows)][known, DISTILLED] - taught[rows[known]]
-        distilled = misses.square().mean(1).sum() / ((BATCH - _MORPHED) * portrait_share**0.5)
+        distilled = misses.square().mean(1).sum() / ((BATCH - morphed) * portrait_share**0.5)
         return losses[FEMALE] + _AGE_WEIGHT * losses[OLDER].sum() + _DISTILLED_WEIGHT * distilled
 
     def validate(network: nn.Module) -> str:
