@@ -21,6 +21,7 @@ from gpface_training.gp import em_ep, multiclass
 from gpface_training.gp.categories import Categories, discrete_columns
 from gpface_training.gp.exact import check_memory_for_exact_ep
 from gpface_training.gp.fitting import Fit, exact_fits, inducing_fits
+from gpface_training.gp.pools import only_scipys_pool
 from gpface_training.gp.propagation import MAX_SWEEPS
 from gpface_training.gp.rows import Rows
 from gpface_training.gp.scalings import starting_scales, tamed
@@ -112,7 +113,10 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A row of weight 3 counts as three copies of it, and one of weight 0 as none."""
         self._check_parameters()
-        rows, order, discrete = self._training_rows(X, y, sample_weight)
+        with only_scipys_pool():
+            return self._fit(*self._training_rows(X, y, sample_weight))
+
+    def _fit(self, rows: Rows, order: Array, discrete: tuple[int, ...]) -> Self:
         teaching, rows = rows.for_learning_and_fitting()
         learned = self._learn(teaching.sample(self.max_exact, self.random_state), discrete)
         self.kernel_, self.epsilon_ = learned.kernel, learned.epsilon
@@ -125,10 +129,10 @@ class EPClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.converged_ = settled and learned.converged
         if not settled:
             message = "EP did not converge: raise max_sweeps or v2, or lower epsilon."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         elif not learned.converged:
             message = f"The hyperparameters had not settled after {self.n_iter_} steps."
-            warnings.warn(f"{message} Raise max_iter.", ConvergenceWarning, stacklevel=2)
+            warnings.warn(f"{message} Raise max_iter.", ConvergenceWarning, stacklevel=3)
         return self
 
     @property
