@@ -37,9 +37,9 @@ class Window:
     span: float
     centre_y: float = 0.0
 
-    def step(self, placement: Similarity) -> float:
+    def step(self, placement: Similarity) -> complex:
         """From one of the crop's pixels to the next, in the picture's."""
-        return abs(placement.axis) * self.span / self.width
+        return placement.axis * self.span / self.width
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def crop(
     picture: Picture, placement: Similarity, window: Window, fill: int | None = None
 ) -> Pixels:
     """Cut out a window. Beyond the picture's edge is the grey `fill`, or else the edge repeats."""
-    step = placement.axis * window.span / window.width
+    step = window.step(placement)
     source = picture.level_for(abs(step))
     scale_x, scale_y = source.shape[1] / picture.width, source.shape[0] / picture.height
     first = placement.centre + placement.axis * window.centre_y * 1j

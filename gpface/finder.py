@@ -140,7 +140,7 @@ class FaceFinder:
                     proposals.append(Proposal(sighting.face.placement, sighting.start.log_odds))
                     # Only a likely face is worth decoding a JPEG again, more finely.
                     if sighting.log_odds >= pass_marks[-1]:
-                        picture.level_for(self.locator.window.step(sighting.face.placement))
+                        picture.level_for(abs(self.locator.window.step(sighting.face.placement)))
         faces = [sighting.face for sighting in _without_overlaps(settled)]
         if self.referee and faces:
             _, log_odds = self.referee.locate(picture, [face.placement for face in faces])

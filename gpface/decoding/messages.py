@@ -22,7 +22,7 @@ def receive(pipe: IO[bytes], count: int) -> bytes:
 
 
 def receive_pixels(pipe: IO[bytes], rows: int, columns: int) -> Pixels:
-    """Into an array, for which NumPy asks for huge pages: they are filled several times as fast."""
+    """Into an array, for which NumPy asks for huge pages: they take fewer faults to fill."""
     assert isinstance(pipe, BufferedReader)
     pixels = np.empty(rows * columns * 3, np.uint8)
     if pipe.readinto(pixels.data) < pixels.size:

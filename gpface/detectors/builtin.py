@@ -86,17 +86,17 @@ def local_contrast(pixels: Pixels) -> Floats:
 def _merged(cells: list[_Cell]) -> list[Proposal]:
     """Each strongest cell takes the mean of those that agree with it on place, size and roll."""
     from_the_left = sorted((centre.real, index) for index, (_, centre, _) in enumerate(cells))
-    left, proposals = set(range(len(cells))), []
+    unmerged, proposals = set(range(len(cells))), []
     for index, (log_odds, centre, axis) in enumerate(cells):
-        if index not in left:
+        if index not in unmerged:
             continue
         total, mean_centre, mean_axis, reach = 0.0, 0j, 0j, _AGREEMENT * abs(axis)
         first, last = (bisect(from_the_left, (centre.real + by, 0)) for by in (-reach, reach))
         for _, other in from_the_left[first:last]:
             other_odds, other_centre, other_axis = cells[other]
-            is_near = other in left and abs(other_centre - centre) < reach
+            is_near = other in unmerged and abs(other_centre - centre) < reach
             if is_near and abs(other_axis - axis) < _AGREEMENT * abs(other_axis) + reach:
-                left.remove(other)
+                unmerged.remove(other)
                 total += (weight := 1 / (1 + math.exp(-other_odds)))
                 mean_centre += weight * other_centre
                 mean_axis += weight * other_axis

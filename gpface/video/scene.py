@@ -43,7 +43,7 @@ def next_scene(
     if not last or last.setting != setting:
         last = Scene([], None, setting)
     # The finest level first, since a JPEG's coarser ones then need no decoding of their own.
-    steps = (finder.locator.window.step(one.face.placement) for one in last.sightings)
+    steps = (abs(finder.locator.window.step(one.face.placement)) for one in last.sightings)
     picture.level_for(min([1 / scale, *steps]))
     stopwatch.lap("decode")
 

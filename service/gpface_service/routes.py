@@ -67,7 +67,7 @@ class _ApiKey(HTTPBearer):
 
 
 class _PictureRoute(APIRoute):
-    """Checks the key and calls the endpoint. FastAPI's own way is a third of a request's overhead.
+    """Checks the key and calls the endpoint. That is quicker than solving FastAPI's dependencies.
 
     The dependencies and the return type serve only to describe the route.
     """
@@ -203,21 +203,21 @@ async def _answer_upload(request: Request, question: Question[A]) -> A:
 
 async def _while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
     """Drop the work if the client leaves. With the body read, that is all `receive` can report."""
+    watching: asyncio.TimerHandle | asyncio.Task[None]
 
     async def notice_leaving() -> None:
         await request.receive()
         patience.reschedule(0)
 
     def watch() -> None:
-        watching.append(asyncio.create_task(notice_leaving()))
+        nonlocal watching
+        watching = asyncio.create_task(notice_leaving())
 
-    watching: list[asyncio.TimerHandle | asyncio.Task[None]] = [
-        asyncio.get_running_loop().call_later(_USUAL_SECONDS, watch)
-    ]
+    watching = asyncio.get_running_loop().call_later(_USUAL_SECONDS, watch)
     try:
         async with asyncio.timeout(None) as patience:
             return await work
     except TimeoutError:
         raise client_gone() from None
     finally:
-        watching[-1].cancel()
+        watching.cancel()

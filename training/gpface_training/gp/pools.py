@@ -15,6 +15,6 @@ def only_scipys_pool() -> AbstractContextManager[object]:
 
 @cache
 def _numpys_blas() -> ThreadpoolController:
-    paths = [library["filepath"] for library in ThreadpoolController().info()]
-    theirs = [path for path in paths if Path(path).parent.name == "numpy.libs"]
-    return ThreadpoolController().select(filepath=theirs)
+    libraries = ThreadpoolController()
+    paths = (library["filepath"] for library in libraries.info())
+    return libraries.select(filepath=[p for p in paths if Path(p).parent.name == "numpy.libs"])

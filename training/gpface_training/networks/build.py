@@ -30,7 +30,7 @@ from gpface_training.networks.export import (
     locator_graph,
 )
 from gpface_training.networks.false_alarms import mine_false_alarms
-from gpface_training.networks.hair import train_hair_tower
+from gpface_training.networks.hair import HairTower, train_hair_tower
 from gpface_training.networks.held_out import held_out_faces
 from gpface_training.networks.opinions import first_opinion, second_opinion
 from gpface_training.networks.projection import fit_attributes, fit_projection, usual_crops
@@ -65,9 +65,7 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     corpus = Corpus(data, yunet, work / "cache", plan.rows_a_split)
     work.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
-    studios = Studio(corpus, "network"), Studio(corpus, "validation")
-    finder = train_finder(studios, plan, work)
-    hair = train_hair_tower(studios[0], corpus, plan.hair_steps, work / "hair.pt")
+    finder, hair = train_on_scenes(corpus, plan, work)
     taught = corpus.faces("portraits", "network")[:MOST_TAUGHT]
     embeddings = backbone_embeddings(backbone, taught, corpus.cache)
     face, context = train_towers(corpus, plan, work, finder, components_of(embeddings))
@@ -86,6 +84,13 @@ def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Setting
     second_opinion(model, backbone, opinion_directions(), corpus).write(work / "shipped")
     write_average_faces(corpus, work)
     return version
+
+
+def train_on_scenes(corpus: Corpus, plan: Plan, work: Path) -> tuple[FaceFinder, HairTower]:
+    """The studios are large, and nothing later needs them."""
+    studios = Studio(corpus, "network"), Studio(corpus, "validation")
+    finder = train_finder(studios, plan, work)
+    return finder, train_hair_tower(studios[0], corpus, plan.hair_steps, work / "hair.pt")
 
 
 def train_finder(studios: tuple[Studio, Studio], plan: Plan, work: Path) -> FaceFinder:

@@ -12,10 +12,11 @@ from gpface_training import framing
 from gpface_training.framing import MIRRORED_ORDER
 from gpface_training.networks.ages import AgeHead
 from gpface_training.networks.detector import DetectorNetwork
-from gpface_training.networks.hair import SIDE, HairTower
+from gpface_training.networks.hair import HairTower
 from gpface_training.networks.layers import standardise
 from gpface_training.networks.locator import LocatorNetwork
 from gpface_training.networks.towers import Tower
+from gpface_training.networks.views import COARSE_SIDE
 
 _GREY = torch.tensor([0.299, 0.587, 0.114]).reshape(1, 3, 1, 1)
 
@@ -70,7 +71,7 @@ class ServedEncoder(nn.Module):
         views = {
             self.face: _small_and_grey(pixels[:, :, rim:-rim, rim:-rim], 2),
             self.context: pixels,
-            self.hair: _small_and_grey(pixels, framing.ENCODER.width // SIDE),
+            self.hair: _small_and_grey(pixels, framing.ENCODER.width // COARSE_SIDE),
         }
         pooled = [
             tower.pool(_with_mirror_images(tower.standardised(view)))

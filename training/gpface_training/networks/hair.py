@@ -23,10 +23,10 @@ from gpface_training.networks.layers import convolution
 from gpface_training.networks.optimise import optimise
 from gpface_training.networks.studio import Canvas, Cutout, Studio
 from gpface_training.networks.towers import FEMALE, Tower, as_batch
-from gpface_training.networks.views import roughen
+from gpface_training.networks.views import COARSE_SIDE, coarse, roughen
 
-SIDE, _SPAN = 32, framing.ENCODER.span
-_DRAWN = Window(2 * SIDE, 2 * SIDE, _SPAN)
+_SPAN = framing.ENCODER.span
+_DRAWN = Window(2 * COARSE_SIDE, 2 * COARSE_SIDE, _SPAN)
 _OF_EACH_GENDER = 56
 # Crops that end at the face, with one half as their target: the face tower has seen all of them.
 _TIGHT = 16
@@ -34,7 +34,7 @@ _TIGHT = 16
 # portraits. So long hair says much, and short hair little.
 _WOMANLY = (0.7, 0.04)
 
-_DOWN, _ACROSS = ((np.mgrid[:SIDE, :SIDE] + 0.5) / SIDE - 0.5) * _SPAN
+_DOWN, _ACROSS = ((np.mgrid[:COARSE_SIDE, :COARSE_SIDE] + 0.5) / COARSE_SIDE - 0.5) * _SPAN
 _AROUND_THE_FACE = torch.from_numpy(np.hypot((_DOWN - 0.04) / 1.2, _ACROSS) > 0.33).float()
 
 
@@ -62,11 +62,11 @@ def train_hair_tower(studio: Studio, corpus: Corpus, steps: int, checkpoint: Pat
         chosen = [head for some in heads for head in rng.choices(some, k=_OF_EACH_GENDER)]
         crops = [_in_a_scene(head, studio, rng) for head in chosen]
         crops += map(_as_it_came, rng.choices(tight, k=_TIGHT))
-        pixels = as_batch([_shrunk(roughen(one, rng, cut=0.12, chance=0.2)) for one in crops])
+        pixels = as_batch([coarse(roughen(one, rng, cut=0.12, chance=0.2)) for one in crops])
         return functional.binary_cross_entropy_with_logits(network(pixels)[:, FEMALE], targets)
 
     def validate(network: nn.Module) -> str:
-        odds = network(as_batch([_shrunk(_as_it_came(face)) for face in held_out]))[:, FEMALE]
+        odds = network(as_batch([coarse(_as_it_came(face)) for face in held_out]))[:, FEMALE]
         right = (odds > 0) == torch.tensor([face.female for face in held_out])
         return f"portraits {right.float().mean():.2%} right"
 
@@ -87,7 +87,3 @@ def _in_a_scene(head: Cutout, studio: Studio, rng: Random) -> Pixels:
 
 def _as_it_came(face: TrainingFace) -> Pixels:
     return grey(crop(face.picture, face.placement, _DRAWN))
-
-
-def _shrunk(pixels: Pixels) -> Pixels:
-    return cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)[..., None]

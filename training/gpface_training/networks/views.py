@@ -13,6 +13,7 @@ from gpface_training import framing
 from gpface_training.networks import augment, surroundings
 from gpface_training.networks.corpus import TrainingFace
 
+COARSE_SIDE = 32
 # Portraits that lend their hair and clothes, by whether they are of women.
 Lenders = Mapping[bool, Sequence[TrainingFace]]
 # A tower's input for a face: clean without a generator, else augmented.
@@ -34,7 +35,12 @@ def face_view(face: TrainingFace, rng: Random | None, _: Lenders) -> Pixels:
             pixels = augment.turn_head(augment.replace_backdrop(pixels, rng, 0.55), rng)
         pixels = surroundings.change(grey(pixels), rng, framing.INNER_FACE.span, chance=0.06)
         pixels = roughen(pixels, rng, cut=0.14, chance=0.15 if face.points is None else 0.35)
-    return cv2.resize(pixels, (32, 32), interpolation=cv2.INTER_AREA)[..., None]
+    return coarse(pixels)
+
+
+def coarse(pixels: Pixels) -> Pixels:
+    """A grey crop as the face and hair towers read it."""
+    return cv2.resize(pixels, (COARSE_SIDE,) * 2, interpolation=cv2.INTER_AREA)[..., None]
 
 
 def context_view(face: TrainingFace, rng: Random | None, lenders: Lenders) -> Pixels:
