@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from operator import add
 
 import cv2
 import numpy as np
@@ -23,10 +24,13 @@ _OPPONENTS = np.array([[1 / 12, 1 / 12, 1 / 12], [1, -1, 0], [0.5, 0.5, -1]], np
 
 # Only this share of the blocks or cells is compared. The worst may be a hand, or the backdrop.
 _BEST = 0.75
-# A logistic regression on the logarithms of the differences in edges, hair, skin and clothes. It
-# was fitted to pairs of `benchmarks.actors` from the validation set and the portraits, some of them
-# made alike in light, shirt and face. That left the skin no weight, so it is given a little.
-_FLOORS, _WEIGHTS, _BIAS = (0.02, 0.06, 0.07, 0.06), (-18.0, -3.1, -1.0, -1.5), -23.0
+# A logistic regression on `Resemblance.difference`, fitted by `benchmarks.resemblance`.
+_SLOPE, _BIAS = -16.7, -24.6
+# Of the logarithms of the differences in hair, skin and clothes, against that in edges. Portraits
+# show too little clothing to fit it, so it was chosen on `validation`.
+_COLOUR_WEIGHT = 0.15
+# Added before each logarithm: for edges, hair, skin and clothes.
+_FLOORS = 0.02, 0.06, 0.07, 0.06
 # Between these differences in degrees, two poses go from showing the same edges to showing others.
 _SAME_VIEW, _OTHER_VIEW = 25, 50
 # A difference in edges that says nothing either way.
@@ -61,6 +65,9 @@ class Resemblance:
 
     def to(self, other: Look) -> float:
         """The log of how much likelier the two looks are for one person than for two."""
+        return _BIAS + _SLOPE * self.difference(other)
+
+    def difference(self, other: Look) -> float:
         correlations = self._shifted @ own_blocks(other.edges).mT
         edges = _mean_of_least(1 - correlations.max((1, 2)))
         ours, theirs = self.look.pose, other.pose
@@ -69,8 +76,8 @@ class Resemblance:
         edges -= excuse * max(0, edges - _NEUTRAL_EDGES)
         cells = np.linalg.norm(self.look.colours - other.colours, axis=1)
         colours = (_mean_of_least(cells[part]) + doubt for part, doubt in self._doubts)
-        terms = zip(_WEIGHTS, (edges, *colours), _FLOORS, strict=True)
-        return _BIAS + sum(weight * math.log(value + floor) for weight, value, floor in terms)
+        of_edges, *of_colours = map(math.log, map(add, (edges, *colours), _FLOORS))
+        return of_edges + _COLOUR_WEIGHT * sum(of_colours)
 
 
 def _mean_of_least(values: Floats) -> float:
