@@ -32,11 +32,13 @@ from gpface_training.networks.export import (
 from gpface_training.networks.false_alarms import mine_false_alarms
 from gpface_training.networks.hair import HairTower, train_hair_tower
 from gpface_training.networks.held_out import held_out_faces
+from gpface_training.networks.lessons import Lesson
 from gpface_training.networks.opinions import first_opinion, second_opinion
 from gpface_training.networks.projection import fit_attributes, fit_projection, usual_crops
 from gpface_training.networks.prompts import attribute_directions, opinion_directions
 from gpface_training.networks.quantise import quantised
 from gpface_training.networks.studio import Studio
+from gpface_training.networks.syllabus import Syllabus, both_sets
 
 # Of each stage.
 Steps = tuple[int, ...]
@@ -46,6 +48,8 @@ Steps = tuple[int, ...]
 class Plan:
     detector_steps: int
     locator_steps: Steps
+    # Of each teacher.
+    teacher_steps: Steps
     face_steps: Steps
     context_steps: Steps
     hair_steps: int
@@ -53,9 +57,14 @@ class Plan:
 
 
 FULL = Plan(
-    36_000, (12_000, 13_500), (36_000, 37_000, 1500), (25_000, 26_000, 1900), hair_steps=5000
+    detector_steps=36_000,
+    locator_steps=(12_000, 13_500),
+    teacher_steps=(11_000, 10_000),
+    face_steps=(36_000, 37_000, 1500, 15_000),
+    context_steps=(25_000, 26_000, 1900),
+    hair_steps=5000,
 )
-TINY = Plan(20, (100, 20), (3, 2, 1), (3, 2, 1), hair_steps=3, rows_a_split=40)
+TINY = Plan(20, (100, 20), (2, 1), (3, 2, 1, 2), (3, 2, 1), hair_steps=3, rows_a_split=40)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
@@ -113,24 +122,37 @@ def train_finder(studios: tuple[Studio, Studio], plan: Plan, work: Path) -> Face
 def train_towers(
     corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, components: Floats
 ) -> tuple[towers.Tower, towers.Tower]:
-    """On the crops as they came, then on our own locator's framing, and last without morphs."""
+    """On the crops as they came, then on our own locator's framing, and last without morphs.
+
+    The face tower then learns again, from wider ones that are too slow to serve.
+    """
     reframed = replace(corpus, finder=finder)
-    stages = (
-        (corpus, "", 0.005, 0),
-        (reframed, "-reframed", 0.003, 80),
-        (reframed, "-settled", 0.0004, 0),
+    as_they_came, as_served = both_sets(corpus, "network"), both_sets(reframed, "network")
+    held_out = both_sets(reframed, "validation")
+
+    def taught(tower: towers.Tower, name: str, lessons: list[Lesson], steps: Steps) -> towers.Tower:
+        for number, (lesson, count) in enumerate(zip(lessons, steps, strict=True), 1):
+            lesson.teach(tower, count, work / f"{name}-{number}.pt", held_out)
+        return tower
+
+    def from_labels(view: views.View, portrait_share: float) -> list[Lesson]:
+        first, later = (
+            Syllabus(sets, view, portrait_share, components) for sets in (as_they_came, as_served)
+        )
+        return [Lesson(first, 0.005), Lesson(later, 0.003, morphed=80), Lesson(later, 0.0004)]
+
+    syllabus = Syllabus(as_served, views.face_view, 0.1, components)
+    widely = Lesson(syllabus, 0.004, distilled_weight=0.3)
+    teachers = [
+        taught(towers.teacher_tower(), f"teacher{number}", [widely], (steps,))
+        for number, steps in enumerate(plan.teacher_steps, 1)
+    ]
+    face = [*from_labels(views.face_view, 0.15), Lesson(syllabus, 0.002, 48, teachers)]
+    context = from_labels(views.context_view, 0.55)
+    return (
+        taught(towers.face_tower(), "face", face, plan.face_steps),
+        taught(towers.context_tower(), "context", context, plan.context_steps),
     )
-    face, context = towers.face_tower(), towers.context_tower()
-    for name, tower, view, portrait_share, steps in (
-        ("face", face, views.face_view, 0.15, plan.face_steps),
-        ("context", context, views.context_view, 0.55, plan.context_steps),
-    ):
-        for (faces, ending, rate, morphed), count in zip(stages, steps, strict=True):
-            checkpoint = work / f"{name}{ending}.pt"
-            towers.train_tower(
-                tower, view, faces, components, portrait_share, count, checkpoint, rate, morphed
-            )
-    return face, context
 
 
 def served_encoder(encoder: ServedEncoder, attributes: torch.Tensor, corpus: Corpus) -> Network:

@@ -50,7 +50,8 @@ def optimise(
         network.train()
         network.zero_grad()
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-            loss = batch_loss(network, Random(step))
+            # By name too, so that no two stages or teachers see the same batches.
+            loss = batch_loss(network, Random(f"{checkpoint.stem} {step}"))
         torch.autograd.backward(loss)
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min(step / 50, 1, 1.3 * (1 - step / steps))
