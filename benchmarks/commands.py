@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from benchmarks.pictures import sittings
 from benchmarks.servers import run_gpface
+from benchmarks.staging import write_film
 from benchmarks.timing import print_markdown, seconds
 from gpface_training.data.photos import Photo, read_photos
 
@@ -33,11 +33,12 @@ def write_photos(photos: Sequence[Photo], folder: Path, count: int) -> None:
 def _write_video(data: Path, folder: Path, count: int) -> None:
     """Another person every five seconds, before a camera that sways."""
     scenes = [np.asarray(one.scene(680, 480))[..., ::-1] for one in sittings(data, 8)]
-    writer = cv2.VideoWriter(folder / "a.mp4", cv2.VideoWriter.fourcc(*"mp4v"), _RATE, (640, 480))
-    for number in range(count):
-        left = round(20 + 20 * np.sin(number / _RATE))
-        writer.write(scenes[number // (5 * _RATE) % len(scenes)][:, left : left + 640].copy())
-    writer.release()
+    lefts = (round(20 + 20 * np.sin(number / _RATE)) for number in range(count))
+    frames = (
+        scenes[number // (5 * _RATE) % len(scenes)][:, left : left + 640].copy()
+        for number, left in enumerate(lefts)
+    )
+    write_film(folder / "a.mp4", frames, _RATE)
 
 
 def _time_of(command: str, write: Writer, count: int) -> float:

@@ -1,9 +1,10 @@
 """Scripted videos, in which it is known who is where."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import cv2
@@ -115,3 +116,10 @@ def film(
             part.draw_cover(frame, bearing.place, time)
             places[part.person] = bearing.place
         yield Shot(time, cv2.add(frame, next(noises), dtype=cv2.CV_8U), places)
+
+
+def write_film(path: Path, frames: Iterable[Pixels], rate: float) -> None:
+    writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"mp4v"), rate, SIZE)
+    for frame in frames:
+        writer.write(frame)
+    writer.release()

@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 
 from benchmarks.actors import Actor, cast_of
 from benchmarks.servers import GPFACE, RIVAL, serving
-from benchmarks.staging import FALSE_ALARMS, PEOPLE, SIZE, Part, Shot, film, script
+from benchmarks.staging import FALSE_ALARMS, PEOPLE, Part, Shot, film, script, write_film
 from benchmarks.timing import print_markdown
 from gpface import Pipeline, load_model
 from gpface.model import Model
@@ -82,12 +82,7 @@ def count_visits(folders: Sequence[Path], takes: int) -> None:
 
 def _seconds_by_watch(frames: Sequence[np.ndarray], folder: Path) -> float:
     """The command's own work, from opening the file to the report; not Python's start."""
-    writer = cv2.VideoWriter(
-        folder / "film.mp4", cv2.VideoWriter.fourcc(*"mp4v"), _TIMED_RATE, SIZE
-    )
-    for frame in frames:
-        writer.write(frame)
-    writer.release()
+    write_film(folder / "film.mp4", frames, _TIMED_RATE)
     pipeline, model, started = Pipeline(), load_model(), time.process_time()
     with (
         VideoSource(str(folder / "film.mp4")) as source,
