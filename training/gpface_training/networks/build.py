@@ -1,5 +1,6 @@
 """Builds what ships from the training sets: the networks, and the Gaussian processes."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -51,6 +52,7 @@ class Plan:
     # Of each teacher.
     teacher_steps: Steps
     face_steps: Steps
+    pupil_steps: int
     context_steps: Steps
     hair_steps: int
     rows_a_split: int | None = None
@@ -60,11 +62,12 @@ FULL = Plan(
     detector_steps=36_000,
     locator_steps=(12_000, 13_500),
     teacher_steps=(11_000, 10_000),
-    face_steps=(36_000, 37_000, 1500, 15_000),
+    face_steps=(36_000, 37_000, 1500),
+    pupil_steps=16_000,
     context_steps=(25_000, 26_000, 1900),
     hair_steps=5000,
 )
-TINY = Plan(20, (100, 20), (2, 1), (3, 2, 1, 2), (3, 2, 1), hair_steps=3, rows_a_split=40)
+TINY = Plan(20, (100, 20), (2, 1), (3, 2, 1), 2, (3, 2, 1), hair_steps=3, rows_a_split=40)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
@@ -124,7 +127,7 @@ def train_towers(
 ) -> tuple[towers.Tower, towers.Tower]:
     """On the crops as they came, then on our own locator's framing, and last without morphs.
 
-    The face tower then learns again, from wider ones that are too slow to serve.
+    The face tower then learns to answer as it and wider ones do together.
     """
     reframed = replace(corpus, finder=finder)
     as_they_came, as_served = both_sets(corpus, "network"), both_sets(reframed, "network")
@@ -147,10 +150,11 @@ def train_towers(
         taught(towers.teacher_tower(), f"teacher{number}", [widely], (steps,))
         for number, steps in enumerate(plan.teacher_steps, 1)
     ]
-    face = [*from_labels(views.face_view, 0.15), Lesson(syllabus, 0.002, 48, teachers)]
+    face = taught(towers.face_tower(), "face", from_labels(views.face_view, 0.15), plan.face_steps)
+    by_ensemble = Lesson(syllabus, 0.0015, morphed=48, teachers=[*teachers, deepcopy(face)])
     context = from_labels(views.context_view, 0.55)
     return (
-        taught(towers.face_tower(), "face", face, plan.face_steps),
+        taught(face, "pupil", [by_ensemble], (plan.pupil_steps,)),
         taught(towers.context_tower(), "context", context, plan.context_steps),
     )
 
