@@ -31,10 +31,7 @@ def face_view(face: TrainingFace, rng: Random | None, _: Lenders) -> Pixels:
     else:
         placement = augment.jitter(face.placement, rng, shift=0.025, zoom=0.05, degrees=4)
         pixels = crop(face.picture, placement, framing.INNER_FACE)
-        if face.points is None:
-            # Else a sharp photo would seem older, as the sharp training faces are all adults'.
-            pixels = augment.sharpen(pixels, rng)
-        elif rng.random() < 0.5:
+        if face.points is not None and rng.random() < 0.5:
             pixels = augment.turn_head(augment.replace_backdrop(pixels, rng, 0.55), rng)
         pixels = surroundings.change(grey(pixels), rng, framing.INNER_FACE.span, chance=0.06)
         pixels = roughen(pixels, rng, cut=0.14, chance=0.15 if face.points is None else 0.35)
