@@ -54,17 +54,3 @@ def test_a_whole_face_keeps_its_own_targets_and_a_blend_has_no_components(seed, 
     assert batch.known.min() >= morphed
     assert (band[batch.known] == 4).all()
     assert batch.components[:, 0].tolist() == (2 * female[batch.known] - 1).tolist()
-
-
-def test_a_target_is_mostly_the_probability_of_one_of_the_teachers():
-    def sure_of(chance):
-        return lambda pixels: torch.full((len(pixels), 73), chance).logit()
-
-    lesson, said = lessons.Lesson(course(), 0, teachers=[sure_of(0.5), sure_of(0.9)]), set()
-    for seed in range(12):
-        batch = lesson.batch(None, Random(seed))
-        labels = batch.pixels[:FACES, 0, 0, 0] % 10
-        theirs = (batch.targets[:FACES, 0] - 0.2 * labels) / 0.8
-        said |= {round(chance, 3) for chance in theirs.tolist()}
-        assert (batch.targets[FACES:] == 0.5).all()
-    assert said == {0.5, 0.9}

@@ -1,6 +1,5 @@
 """Builds what ships from the training sets: the networks, and the Gaussian processes."""
 
-from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -49,25 +48,16 @@ Steps = tuple[int, ...]
 class Plan:
     detector_steps: int
     locator_steps: Steps
-    # Of each teacher.
-    teacher_steps: Steps
     face_steps: Steps
-    pupil_steps: int
     context_steps: Steps
     hair_steps: int
     rows_a_split: int | None = None
 
 
 FULL = Plan(
-    detector_steps=36_000,
-    locator_steps=(12_000, 13_500),
-    teacher_steps=(11_000, 10_000),
-    face_steps=(36_000, 37_000, 1500),
-    pupil_steps=16_000,
-    context_steps=(25_000, 26_000, 1900),
-    hair_steps=5000,
+    36_000, (12_000, 13_500), (36_000, 37_000, 1500), (25_000, 26_000, 1900), hair_steps=5000
 )
-TINY = Plan(20, (100, 20), (2, 1), (3, 2, 1), 2, (3, 2, 1), hair_steps=3, rows_a_split=40)
+TINY = Plan(20, (100, 20), (3, 2, 1), (3, 2, 1), hair_steps=3, rows_a_split=40)
 
 
 def build_model(data: Path, work: Path, name: str, plan: Plan, settings: Settings) -> str:
@@ -125,38 +115,26 @@ def train_finder(studios: tuple[Studio, Studio], plan: Plan, work: Path) -> Face
 def train_towers(
     corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, components: Floats
 ) -> tuple[towers.Tower, towers.Tower]:
-    """On the crops as they came, then on our own locator's framing, and last without morphs.
-
-    The face tower then learns to answer as it and wider ones do together.
-    """
+    """On the crops as they came, then on our own locator's framing, and last without morphs."""
     reframed = replace(corpus, finder=finder)
     as_they_came, as_served = both_sets(corpus, "network"), both_sets(reframed, "network")
     held_out = both_sets(reframed, "validation")
-
-    def taught(tower: towers.Tower, name: str, lessons: list[Lesson], steps: Steps) -> towers.Tower:
-        for number, (lesson, count) in enumerate(zip(lessons, steps, strict=True), 1):
-            lesson.teach(tower, count, work / f"{name}-{number}.pt", held_out)
-        return tower
-
-    def from_labels(view: views.View, portrait_share: float) -> list[Lesson]:
+    face, context = towers.face_tower(), towers.context_tower()
+    for name, tower, view, portrait_share, steps in (
+        ("face", face, views.face_view, 0.15, plan.face_steps),
+        ("context", context, views.context_view, 0.55, plan.context_steps),
+    ):
         first, later = (
             Syllabus(sets, view, portrait_share, components) for sets in (as_they_came, as_served)
         )
-        return [Lesson(first, 0.005), Lesson(later, 0.003, morphed=80), Lesson(later, 0.0004)]
-
-    syllabus = Syllabus(as_served, views.face_view, 0.1, components)
-    widely = Lesson(syllabus, 0.004, distilled_weight=0.3)
-    teachers = [
-        taught(towers.teacher_tower(), f"teacher{number}", [widely], (steps,))
-        for number, steps in enumerate(plan.teacher_steps, 1)
-    ]
-    face = taught(towers.face_tower(), "face", from_labels(views.face_view, 0.15), plan.face_steps)
-    by_ensemble = Lesson(syllabus, 0.0015, morphed=48, teachers=[*teachers, deepcopy(face)])
-    context = from_labels(views.context_view, 0.55)
-    return (
-        taught(face, "pupil", [by_ensemble], (plan.pupil_steps,)),
-        taught(towers.context_tower(), "context", context, plan.context_steps),
-    )
+        lessons = {
+            name: Lesson(first, rate=0.005),
+            f"{name}-reframed": Lesson(later, rate=0.003, morphed=80),
+            f"{name}-settled": Lesson(later, rate=0.0004),
+        }
+        for (stage, lesson), count in zip(lessons.items(), steps, strict=True):
+            lesson.teach(tower, count, work / f"{stage}.pt", held_out)
+    return face, context
 
 
 def served_encoder(encoder: ServedEncoder, attributes: torch.Tensor, corpus: Corpus) -> Network:

@@ -11,13 +11,11 @@ from torch.nn import functional
 
 from gpface_training.networks.corpus import TrainingFace
 from gpface_training.networks.optimise import optimise
-from gpface_training.networks.syllabus import BATCH, FACELESS, Batch, Sets, Syllabus, labels_of
+from gpface_training.networks.syllabus import BATCH, Batch, Sets, Syllabus, labels_of
 from gpface_training.networks.towers import DISTILLED, FEMALE, OLDER, Tower, as_batch
 from gpface_training.networks.views import View
 
 _AGE_WEIGHT = 0.35
-# The teachers' part in a target; the rest is the label's.
-_TEACHERS_SAY = 0.8
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,6 @@ class Lesson:
     rate: float
     # How many faces of a batch are blended with another.
     morphed: int = 0
-    teachers: Sequence[Tower] = ()
-    distilled_weight: float = 1.0
 
     def teach(self, tower: Tower, steps: int, checkpoint: Path, held_out: Sets) -> None:
         def batch_loss(network: nn.Module, rng: Random) -> Tensor:
@@ -40,16 +36,10 @@ class Lesson:
 
         optimise(tower, batch_loss, validate, steps, checkpoint, rate=self.rate)
 
-    @torch.no_grad()
     def batch(self, tower: Tower, rng: Random) -> Batch:
         pixels, targets, known, components = self.syllabus.draw(rng)
         if self.morphed:
             _morph(tower, pixels[: self.morphed], targets[: self.morphed], rng)
-        if self.teachers:
-            # The loss is linear in its target, so asking one at random is, on average, asking all.
-            faces, teacher = pixels[:-FACELESS], rng.choice(self.teachers)
-            odds = teacher(faces.flip(3) if rng.random() < 0.5 else faces)[:, : OLDER.stop]
-            targets[:-FACELESS].lerp_(odds.sigmoid(), _TEACHERS_SAY)
         whole = known >= self.morphed
         return Batch(pixels, targets, known[whole], components[whole])
 
@@ -59,8 +49,7 @@ class Lesson:
         ).mean(0)
         misses = (outputs[batch.known, DISTILLED] - batch.components).square().mean(1).sum()
         distilled = misses / ((BATCH - self.morphed) * self.syllabus.portrait_share**0.5)
-        labelled = losses[FEMALE] + _AGE_WEIGHT * losses[OLDER].sum()
-        return labelled.add(distilled, alpha=self.distilled_weight)
+        return losses[FEMALE] + _AGE_WEIGHT * losses[OLDER].sum() + distilled
 
 
 def _morph(tower: Tower, pixels: Tensor, targets: Tensor, rng: Random) -> None:

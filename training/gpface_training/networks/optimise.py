@@ -50,7 +50,7 @@ def optimise(
         network.train()
         network.zero_grad()
         with torch.autocast("cpu", torch.bfloat16, enabled=half_precision):
-            # By name too, so that no two stages or teachers see the same batches.
+            # By name too, so that no two stages see the same batches.
             loss = batch_loss(network, Random(f"{checkpoint.stem} {step}"))
         torch.autograd.backward(loss)
         for optimiser in optimisers:

@@ -24,7 +24,7 @@ FEMALE, OLDER, DISTILLED = 0, slice(1, len(AGE_BANDS)), slice(len(AGE_BANDS), No
 class Tower(nn.Module):
     def __init__(
         self,
-        stem: nn.Sequential,
+        stem: nn.Module,
         plan: Sequence[tuple[int, int]],
         middle: int,
         outputs: int = len(AGE_BANDS) + COMPONENTS,
@@ -32,7 +32,7 @@ class Tower(nn.Module):
         """`middle` is the width in pixels of the part that is surely skin, eyes and mouth."""
         super().__init__()
         self.middle, width = middle, plan[-1][0]
-        self.body = nn.Sequential(stem, stages(len(stem.get_parameter("0.weight")), plan))
+        self.body = nn.Sequential(stem, stages(16, plan))
         # Faces are aligned, so it matters where a feature is found.
         self.places = nn.Parameter(torch.ones(width, 4, 4))
         self.head = nn.Linear(width, outputs)
@@ -52,11 +52,6 @@ class Tower(nn.Module):
 
 def face_tower() -> Tower:
     return Tower(convolution(1, 16), [(48, 1), (96, 2), (160, 2)], middle=18)
-
-
-def teacher_tower() -> Tower:
-    """A face tower that is too slow to serve."""
-    return Tower(convolution(1, 32), [(64, 2), (128, 2), (256, 2)], middle=18)
 
 
 def context_tower() -> Tower:
