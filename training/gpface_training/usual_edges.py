@@ -11,11 +11,10 @@ import numpy as np
 
 from gpface import Pipeline, load_model
 from gpface.arrays import Floats
-from gpface.files import picture_files
 from gpface.images import picture_of
 from gpface.limits import MAX_PIXELS
 from gpface.video.edges import blocks_of, edges_of
-from gpface_training.networks.corpus import split_of
+from gpface_training.networks.corpus import training_portraits
 
 _PHOTOS, _DIRECTIONS, _SHRINKAGE = 400, 24, 0.1
 
@@ -35,6 +34,5 @@ def usual_edges(photos: Sequence[Path]) -> Floats:
 
 
 if __name__ == "__main__":
-    files = enumerate(picture_files(Path(sys.argv[1])))
-    training = [file for row, file in files if split_of("portraits", row) == "network"]
+    training = training_portraits(Path(sys.argv[1]))
     np.save(sys.argv[2], usual_edges(training[:_PHOTOS]))

@@ -1,6 +1,6 @@
 """Builds what ships from the training sets: the networks, and the Gaussian processes."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +38,7 @@ from gpface_training.networks.projection import fit_attributes, fit_projection, 
 from gpface_training.networks.prompts import attribute_directions, opinion_directions
 from gpface_training.networks.quantise import quantised
 from gpface_training.networks.studio import Studio
-from gpface_training.networks.syllabus import Syllabus, both_sets
+from gpface_training.networks.syllabus import Syllabus, both_sets, framed_by
 
 # Of each stage.
 Steps = tuple[int, ...]
@@ -116,9 +116,9 @@ def train_towers(
     corpus: Corpus, plan: Plan, work: Path, finder: FaceFinder, components: Floats
 ) -> tuple[towers.Tower, towers.Tower]:
     """On the crops as they came, then on our own locator's framing, and last without morphs."""
-    reframed = replace(corpus, finder=finder)
-    as_they_came, as_served = both_sets(corpus, "network"), both_sets(reframed, "network")
-    held_out = both_sets(reframed, "validation")
+    as_they_came = both_sets(corpus, "network")
+    as_served = framed_by(finder, as_they_came)
+    held_out = framed_by(finder, both_sets(corpus, "validation"))
     face, context = towers.face_tower(), towers.context_tower()
     for name, tower, view, portrait_share, steps in (
         ("face", face, views.face_view, 0.15, plan.face_steps),

@@ -12,6 +12,7 @@ from gpface.alignment import Similarity
 from gpface.arrays import Points
 from gpface.detectors import Proposal
 from gpface.detectors.yunet import YuNet
+from gpface.files import picture_files
 from gpface.finder import FaceFinder
 from gpface.picture import Picture
 from gpface_training.framing import TEMPLATE
@@ -46,8 +47,6 @@ class Corpus:
     yunet_graph: bytes
     cache: Path
     limit: int | None = None
-    # If given, FairFace's crops are framed as the service would frame them, not as they came.
-    finder: FaceFinder | None = None
 
     def rows(self, source: Source, split: Split) -> list[dict[str, str]]:
         table = "train.csv" if source == "fairface32" else "labels.csv"
@@ -59,7 +58,7 @@ class Corpus:
         """With `taught`, only faces that have points. Portraits always have them."""
         rows = self.rows(source, split)
         if source == "fairface32" and not taught:
-            return [self._reframed(_face(self.data / source, row, None)) for row in rows]
+            return [_face(self.data / source, row, None) for row in rows]
         rows = rows[:_TAUGHT_FAIRFACE]
         paths = [self.data / source / row["file"] for row in rows]
         teach = _teach_portraits if source == "portraits" else _teach_fairface
@@ -70,9 +69,16 @@ class Corpus:
             if points is not None
         ]
 
-    def _reframed(self, face: TrainingFace) -> TrainingFace:
-        found = self.finder and self.finder.refine(face.picture, [Proposal(face.placement, 10)])
-        return replace(face, placement=found[0].placement) if found else face
+
+def reframed(face: TrainingFace, finder: FaceFinder) -> TrainingFace:
+    """One of FairFace's crops as the service would frame it, not as it came."""
+    found = finder.refine(face.picture, [Proposal(face.placement, 10)])
+    return replace(face, placement=found[0].placement) if found else face
+
+
+def training_portraits(folder: Path) -> list[Path]:
+    files = enumerate(picture_files(folder))
+    return [file for row, file in files if split_of("portraits", row) == "network"]
 
 
 def split_of(source: Source, row_number: int) -> Split:

@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from gpface.arrays import Floats
-from gpface_training.networks.corpus import AGE_BANDS, Corpus, Source, Split, TrainingFace
+from gpface.finder import FaceFinder
+from gpface_training.networks.corpus import AGE_BANDS, Corpus, Source, Split, TrainingFace, reframed
 from gpface_training.networks.scenery import scenery_patch
 from gpface_training.networks.towers import as_batch
 from gpface_training.networks.views import View, lenders_among
@@ -37,6 +38,11 @@ class Batch(NamedTuple):
 def both_sets(corpus: Corpus, split: Split) -> Sets:
     sources: tuple[Source, ...] = "portraits", "fairface32"
     return {source: corpus.faces(source, split) for source in sources}
+
+
+def framed_by(finder: FaceFinder, sets: Sets) -> Sets:
+    """The pictures are shared with `sets`."""
+    return {**sets, "fairface32": [reframed(face, finder) for face in sets["fairface32"]]}
 
 
 class Syllabus:
